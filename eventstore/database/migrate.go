@@ -1,0 +1,54 @@
+package database
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+)
+
+// Migrate applies the files under "migrations" that the owner's tables have not seen.
+// Nodes that start together take turns. It refuses tables that a later release has migrated.
+// The pool must allow two connections: one holds the lock while the other works.
+func Migrate(ctx context.Context, pool *pgxpool.Pool, owner string, files fs.FS) error {
+	err := pgx.BeginFunc(ctx, pool, func(turn pgx.Tx) error {
+		if _, err := turn.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", int64(MigrationLock)); err != nil {
+			return err
+		}
+		return migrate(ctx, pool, owner, files)
+	})
+	if err != nil {
+		return fmt.Errorf("migrate the %s tables: %w", owner, err)
+	}
+	return nil
+}
+
+func migrate(ctx context.Context, pool *pgxpool.Pool, owner string, files fs.FS) error {
+	if _, err := pool.Exec(ctx, "CREATE SCHEMA IF NOT EXISTS daybook"); err != nil {
+		return err
+	}
+	scripts, err := fs.Sub(files, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), scripts,
+		goose.WithTableName("daybook."+owner+"_migrations"))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = provider.Close() }()
+
+	stored, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if stored > known {
+		return fmt.Errorf("they are at version %d and this program knows only %d; run a later release", stored, known)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}

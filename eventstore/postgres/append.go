@@ -1,0 +1,130 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"daybook/eventstore"
+	"daybook/eventstore/database"
+)
+
+// maxCommitBytes bounds how long one transaction holds the append lock.
+const maxCommitBytes = 4 << 20
+
+type appendCall = call[eventstore.Append, struct{}]
+
+// Append implements eventstore.Store.
+func (s *Store) Append(ctx context.Context, a eventstore.Append) error {
+	if err := a.Validate(); err != nil {
+		return err
+	}
+	c, err := s.appends.submit(ctx, a)
+	if err != nil {
+		return err
+	}
+	if err := s.appends.await(ctx, c); err != nil {
+		return outcomeUnknown(err)
+	}
+	return c.err
+}
+
+func outcomeUnknown(cause error) error {
+	return fmt.Errorf("%w: %w", eventstore.ErrOutcomeUnknown, cause)
+}
+
+func (s *Store) commitAll(ctx context.Context, calls []*appendCall) {
+	for len(calls) > 0 {
+		var group []*appendCall
+		group, calls = independent(calls)
+		if err := s.commit(ctx, group); err != nil {
+			for _, c := range group {
+				c.err = outcomeUnknown(err)
+			}
+		}
+	}
+}
+
+// independent picks appends that share no stream and no ID, and so can be judged
+// against the table alone. The rest must wait to see what became of those.
+func independent(calls []*appendCall) (group, rest []*appendCall) {
+	taken := make(map[eventstore.ID]bool, len(calls))
+	size := 0
+	for _, c := range calls {
+		a := c.request
+		if size >= maxCommitBytes || taken[a.Stream] ||
+			slices.ContainsFunc(a.Events, func(e eventstore.Event) bool { return taken[e.ID] }) {
+			rest = append(rest, c)
+			continue
+		}
+		taken[a.Stream] = true
+		for _, event := range a.Events {
+			taken[event.ID] = true
+		}
+		size += a.Size()
+		group = append(group, c)
+	}
+	return group, rest
+}
+
+// commit stores a group of independent appends, and sets the error of each that was left out.
+func (s *Store) commit(ctx context.Context, group []*appendCall) error {
+	events := columnsOf(group)
+	rows, _ := s.pool.Query(ctx, "SELECT event, fault FROM daybook.append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+		int64(database.AppendLock), database.Patience.String(), eventstore.MaxDelay, eventstore.MaxClockLead,
+		events.appends, events.ids, events.streams, events.revisions, events.decided, events.data)
+	var (
+		number int
+		fault  string
+	)
+	_, err := pgx.ForEachRow(rows, []any{&number, &fault}, func() error {
+		c := group[events.appends[number-1]-1]
+		if _, settled := errors.AsType[*eventstore.DuplicateError](c.err); !settled {
+			c.err = rejection(fault, events.ids[number-1].Bytes)
+		}
+		return nil
+	})
+	return database.EvictIfBlocked(ctx, s.pool, database.AppendLock, err)
+}
+
+func rejection(fault string, id eventstore.ID) error {
+	switch fault {
+	case "duplicate":
+		return &eventstore.DuplicateError{ID: id}
+	case "untimely":
+		return eventstore.ErrUntimely
+	default:
+		return eventstore.ErrConflict
+	}
+}
+
+// eventColumns holds the arguments of daybook.append.
+type eventColumns struct {
+	appends      []int32
+	ids, streams pgtype.FlatArray[pgtype.UUID]
+	revisions    []int64
+	decided      pgtype.FlatArray[pgtype.Timestamptz]
+	data         pgtype.FlatArray[[]byte]
+}
+
+func columnsOf(group []*appendCall) eventColumns {
+	var columns eventColumns
+	for number, c := range group {
+		a := c.request
+		for i, event := range a.Events {
+			columns.appends = append(columns.appends, int32(number+1))
+			columns.ids = append(columns.ids, asUUID(event.ID))
+			columns.streams = append(columns.streams, asUUID(a.Stream))
+			columns.revisions = append(columns.revisions, int64(a.Expected)+1+int64(i))
+			columns.decided = append(columns.decided, pgtype.Timestamptz{Time: a.Decided, Valid: !a.Decided.IsZero()})
+			columns.data = append(columns.data, event.Data)
+		}
+	}
+	return columns
+}
+
+func asUUID(id eventstore.ID) pgtype.UUID { return pgtype.UUID{Bytes: id, Valid: true} }

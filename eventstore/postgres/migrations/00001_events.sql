@@ -1,0 +1,86 @@
+-- +goose Up
+CREATE TABLE daybook.log (
+    identity uuid NOT NULL,
+    single   boolean PRIMARY KEY DEFAULT true CHECK (single)
+);
+INSERT INTO daybook.log (identity) VALUES (gen_random_uuid());
+
+CREATE TABLE daybook.events (
+    position bigint PRIMARY KEY,
+    revision bigint  NOT NULL,
+    id       uuid    NOT NULL,
+    stream   uuid    NOT NULL,
+    closes   boolean NOT NULL, -- whether this is the last event of its append
+    data     bytea   NOT NULL,
+    UNIQUE (stream, revision)
+);
+
+-- Most events open a stream that shares their ID. The index above already keeps
+-- those unique, and leaving them out here saves a random write for each payment.
+CREATE UNIQUE INDEX events_id_key ON daybook.events (id) WHERE id <> stream;
+
+-- +goose StatementBegin
+CREATE FUNCTION daybook.refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE EXCEPTION 'the log is append-only: % on % is refused', TG_OP, TG_TABLE_NAME;
+END $$;
+-- +goose StatementEnd
+
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON daybook.events
+    FOR EACH STATEMENT EXECUTE FUNCTION daybook.refuse_change();
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON daybook.log
+    FOR EACH STATEMENT EXECUTE FUNCTION daybook.refuse_change();
+ALTER TABLE daybook.events ENABLE ALWAYS TRIGGER append_only;
+ALTER TABLE daybook.log ENABLE ALWAYS TRIGGER append_only;
+
+-- Stores a group of appends that share no stream and no ID. The arrays hold one element
+-- for each event; appends numbers its append from 1, and decided is set on an append's
+-- first event. It returns the events that were at fault, whose appends it left out.
+--
+-- The plan is made once and may be made while the table is empty, so it is held to the indexes.
+-- +goose StatementBegin
+CREATE FUNCTION daybook.append(
+    lock_key bigint, patience text, max_delay interval, max_lead interval,
+    appends int[], ids uuid[], streams uuid[], revisions bigint[], decided timestamptz[], datas bytea[]
+) RETURNS TABLE (event bigint, fault text) LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan SET jit = off
+AS $$
+DECLARE
+    clock timestamptz;
+    head  bigint;
+BEGIN
+    IF current_setting('synchronous_commit') = 'off' THEN
+        PERFORM set_config('synchronous_commit', 'on', true);
+    END IF;
+    PERFORM set_config('lock_timeout', patience, true), pg_advisory_xact_lock(lock_key);
+    clock := clock_timestamp();
+    head := coalesce((SELECT max(position) FROM daybook.events), 0);
+
+    RETURN QUERY
+    WITH judged AS MATERIALIZED (
+        SELECT e.n, e.append, e.id, e.stream, e.revision, e.data,
+            CASE
+                WHEN (SELECT true FROM daybook.events s WHERE s.id = e.id AND s.id <> s.stream) THEN 'duplicate'
+                WHEN namesake.id = e.id THEN 'duplicate'
+                WHEN e.append = appends[e.n - 1] THEN NULL
+                WHEN e.id = e.stream AND namesake.id IS NOT NULL THEN 'conflict'
+                WHEN e.id <> e.stream AND e.revision <> coalesce((
+                    SELECT s.revision + 1 FROM daybook.events s WHERE s.stream = e.stream
+                    ORDER BY s.revision DESC LIMIT 1), 0) THEN 'conflict'
+                WHEN e.time NOT BETWEEN clock - max_delay AND clock + max_lead THEN 'untimely'
+            END AS fault
+        FROM unnest(appends, ids, streams, revisions, decided, datas)
+            WITH ORDINALITY AS e (append, id, stream, revision, time, data, n)
+        LEFT JOIN LATERAL (
+            SELECT s.id FROM daybook.events s WHERE s.stream = e.id AND s.revision = 0 LIMIT 1
+        ) namesake ON true
+    ), stored AS (
+        INSERT INTO daybook.events (position, revision, id, stream, closes, data)
+        SELECT head + row_number() OVER (ORDER BY j.n), j.revision, j.id, j.stream,
+            j.append IS DISTINCT FROM appends[j.n + 1], j.data
+        FROM judged j
+        WHERE j.append NOT IN (SELECT f.append FROM judged f WHERE f.fault IS NOT NULL)
+    )
+    SELECT j.n, j.fault FROM judged j WHERE j.fault IS NOT NULL ORDER BY j.n;
+END $$;
+-- +goose StatementEnd

@@ -1,0 +1,54 @@
+// Package postgres keeps the log in one PostgreSQL table.
+//
+// Appends that are waiting share one transaction, one round trip and one flush.
+// That transaction takes a lock before it checks or numbers anything, so positions
+// follow commit order without gaps and a follower needs only "position > checkpoint".
+package postgres
+
+import (
+	"context"
+	"embed"
+	"fmt"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"daybook/eventstore"
+	"daybook/eventstore/database"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+// Store implements eventstore.Store.
+type Store struct {
+	pool     *pgxpool.Pool
+	identity eventstore.ID
+	appends  *batcher[eventstore.Append, struct{}]
+	reads    *batcher[streamRange, []eventstore.Record]
+}
+
+var _ eventstore.Store = (*Store)(nil)
+
+// Open migrates the log's tables and starts the store. The pool stays the caller's,
+// and should not be shared with slow queries, which would make commands wait.
+func Open(ctx context.Context, pool *pgxpool.Pool) (*Store, error) {
+	if err := database.Migrate(ctx, pool, "eventstore", migrations); err != nil {
+		return nil, err
+	}
+	s := &Store{pool: pool}
+	if err := pool.QueryRow(ctx, "SELECT identity FROM daybook.log").Scan((*[16]byte)(&s.identity)); err != nil {
+		return nil, fmt.Errorf("read the log's identity: %w", err)
+	}
+	s.appends = startBatcher(s.commitAll)
+	s.reads = startBatcher(s.readAll)
+	return s, nil
+}
+
+// Identity implements eventstore.Store.
+func (s *Store) Identity() eventstore.ID { return s.identity }
+
+// Close stops the store. Calls that are still waiting fail.
+func (s *Store) Close() {
+	s.appends.stop()
+	s.reads.stop()
+}

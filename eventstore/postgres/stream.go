@@ -1,0 +1,65 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"daybook/eventstore"
+)
+
+// streamRange asks for the events of a stream from one revision up to, but without, another.
+type streamRange struct {
+	stream   eventstore.ID
+	from, to eventstore.Revision
+}
+
+type readCall = call[streamRange, []eventstore.Record]
+
+// Read implements eventstore.Store. Like appends, reads that are waiting share a round trip.
+func (s *Store) Read(ctx context.Context, stream eventstore.ID, from eventstore.Revision, limit int) ([]eventstore.Record, error) {
+	c, err := s.reads.submit(ctx, streamRange{stream, from, from + eventstore.Revision(limit)})
+	if err != nil {
+		return nil, err
+	}
+	if err := s.reads.await(ctx, c); err != nil {
+		return nil, err
+	}
+	return c.answer, c.err
+}
+
+func (s *Store) readAll(ctx context.Context, calls []*readCall) {
+	if err := s.readRanges(ctx, calls); err != nil {
+		for _, c := range calls {
+			c.answer, c.err = nil, fmt.Errorf("read stream %s: %w", c.request.stream, err)
+		}
+	}
+}
+
+func (s *Store) readRanges(ctx context.Context, calls []*readCall) error {
+	streams := make(pgtype.FlatArray[pgtype.UUID], len(calls))
+	from, to := make([]int64, len(calls)), make([]int64, len(calls))
+	for i, c := range calls {
+		streams[i], from[i], to[i] = asUUID(c.request.stream), int64(c.request.from), int64(c.request.to)
+	}
+	rows, _ := s.pool.Query(ctx, `
+		SELECT `+recordColumns+`, wanted.n
+		FROM unnest($1::uuid[], $2::bigint[], $3::bigint[]) WITH ORDINALITY AS wanted (stream, low, high, n),
+		LATERAL (
+			SELECT * FROM daybook.events
+			WHERE stream = wanted.stream AND revision >= wanted.low AND revision < wanted.high ORDER BY revision
+		) e
+		ORDER BY wanted.n, e.revision`, streams, from, to)
+	defer rows.Close()
+
+	for rows.Next() {
+		var number int
+		record, err := scanRecord(rows, &number)
+		if err != nil {
+			return err
+		}
+		calls[number-1].answer = append(calls[number-1].answer, record)
+	}
+	return rows.Err()
+}
