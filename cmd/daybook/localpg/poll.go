@@ -1,0 +1,40 @@
+package localpg
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+const pollInterval = 10 * time.Millisecond
+
+// notYet is the answer of a step that wants to be tried again, with its reason.
+type notYet struct{ error }
+
+// poll repeats step while it answers notYet, for no longer than patience.
+func poll(ctx context.Context, step func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	// The pause grows so that a long recovery is not pestered with connections.
+	for pause := pollInterval; ; pause = min(pause+pause/8, time.Second) {
+		reason := step(ctx)
+		if !errors.As(reason, new(notYet)) {
+			return reason
+		}
+		if err := sleep(ctx, pause); err != nil {
+			return fmt.Errorf("%w: %w", err, reason)
+		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err()
+}
