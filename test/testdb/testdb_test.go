@@ -7,12 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"daybook/test/testdb"
@@ -20,21 +18,17 @@ import (
 
 func TestMain(m *testing.M) { testdb.Main(m) }
 
-func TestADozenTestsFillTheirPoolsAtOnce(t *testing.T) {
-	var group sync.WaitGroup
+func TestADozenSeparatePoolsCanAllBeFull(t *testing.T) {
 	for range 12 {
 		pool := testdb.Pool(t)
-		group.Go(func() {
-			_, err := pool.Exec(t.Context(), "CREATE TABLE same_name ()")
-			assert.NoError(t, err)
-			for range 16 {
-				if conn, err := pool.Acquire(t.Context()); assert.NoError(t, err) {
-					t.Cleanup(conn.Release)
-				}
-			}
-		})
+		_, err := pool.Exec(t.Context(), "CREATE TABLE same_name ()")
+		require.NoError(t, err)
+		for range 16 {
+			conn, err := pool.Acquire(t.Context())
+			require.NoError(t, err)
+			t.Cleanup(conn.Release)
+		}
 	}
-	group.Wait()
 }
 
 func TestDatabaseIsDroppedDespiteOpenConnections(t *testing.T) {

@@ -20,7 +20,7 @@ type account struct{ uid, gid int }
 // Root runs an existing cluster as its owner, and a new one as a service user.
 func accountFor(h home) (account, error) {
 	if os.Geteuid() != 0 {
-		return account{os.Geteuid(), os.Getegid()}, nil
+		return currentAccount(), nil
 	}
 	if runtime.GOOS != "linux" {
 		return account{}, errors.New("it cannot run for root on this system: run Daybook as an ordinary user")
@@ -37,13 +37,21 @@ func accountFor(h home) (account, error) {
 	return ownerOf(info), nil
 }
 
+func currentAccount() account { return account{os.Geteuid(), os.Getegid()} }
+
 func serviceAccount() (account, error) {
-	u, err := user.Lookup("postgres")
-	if err != nil {
-		u, err = user.Lookup("nobody")
+	for _, name := range []string{"postgres", "nobody"} {
+		if a, err := lookUpAccount(name); err == nil {
+			return a, nil
+		}
 	}
+	return account{}, errors.New("it cannot run as root, and there is no user postgres or nobody")
+}
+
+func lookUpAccount(name string) (account, error) {
+	u, err := user.Lookup(name)
 	if err != nil {
-		return account{}, fmt.Errorf("it cannot run as root, and there is no user postgres or nobody: %w", err)
+		return account{}, err
 	}
 	uid, uidErr := strconv.Atoi(u.Uid)
 	gid, gidErr := strconv.Atoi(u.Gid)

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"sync"
 	"time"
 )
@@ -56,6 +57,9 @@ func open(ctx context.Context, dir string) (*Cluster, error) {
 	}
 	defer control.release()
 
+	if err := srv.checkJoinable(); err != nil {
+		return nil, err
+	}
 	c := &Cluster{server: srv}
 	if c.hold, err = awaitLock(ctx, srv.home.path(usersLock), shared); err != nil {
 		return nil, err
@@ -99,13 +103,16 @@ func (c *Cluster) tend(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	if alive && c.socket.exists() {
+	if alive && c.socket.isUsableBy(c.server.account) {
 		return c.server.log.trim()
 	}
 	return c.revive(ctx, log)
 }
 
 func (c *Cluster) revive(ctx context.Context, log *slog.Logger) error {
+	if _, err := os.Stat(c.server.home.path(dataDir)); err != nil {
+		return err // an empty cluster is no substitute
+	}
 	log.WarnContext(ctx, "the private PostgreSQL is down; starting it again")
 	now, err := c.server.ensureRunning(ctx)
 	if err != nil {

@@ -15,6 +15,7 @@ const pidFile = "postmaster.pid"
 var (
 	errExited  = errors.New("PostgreSQL exited while starting")
 	errLingers = errors.New("a PostgreSQL process is still running")
+	errHidden  = errors.New("another process is using it, but its socket is not in this process's /tmp")
 )
 
 // server is the PostgreSQL of one home, whichever process started it.
@@ -40,6 +41,20 @@ func newServer(dir string) (*server, error) {
 // alive reports whether any PostgreSQL process of this home exists. Unlike a
 // process ID, the lock is not fooled by a zombie or by a number used again.
 func (s *server) alive() (bool, error) { return isLocked(s.home.path(aliveLock)) }
+
+// checkJoinable keeps a newcomer with a /tmp of its own, as in a container or
+// under systemd's PrivateTmp, from restarting a server that others can reach.
+func (s *server) checkJoinable() error {
+	if at, ok := rememberedSocket(s.home); ok && at.isPrivateTo(s.account) {
+		return nil
+	}
+	inUse, usersErr := isLocked(s.home.path(usersLock))
+	alive, aliveErr := s.alive()
+	if inUse && alive {
+		return errHidden
+	}
+	return errors.Join(usersErr, aliveErr)
+}
 
 // ensureRunning returns the socket of a server that accepts connections. What
 // it finds alive may be starting, stopping, or only the orphans of a killed
@@ -71,7 +86,7 @@ func (s *server) ensureRunning(ctx context.Context) (socket, error) {
 // stopIfUnreachable stops a server whose socket has been removed from under it,
 // as by a cleaner of /tmp.
 func (s *server) stopIfUnreachable(ctx context.Context) error {
-	if at, ok := rememberedSocket(s.home); ok && at.isPrivateTo(s.account) && at.exists() {
+	if at, ok := rememberedSocket(s.home); ok && at.isUsableBy(s.account) {
 		return nil
 	}
 	return s.stop(ctx)

@@ -29,9 +29,9 @@ func (s socket) url() string {
 	return fmt.Sprintf("postgres://%s@/%s?host=%s&port=%s&sslmode=disable", role, database, s, port)
 }
 
-func (s socket) exists() bool {
+func (s socket) isUsableBy(a account) bool {
 	_, err := os.Lstat(s.file())
-	return err == nil
+	return err == nil && s.isPrivateTo(a)
 }
 
 func (s socket) isPrivateTo(a account) bool {
