@@ -16,6 +16,12 @@ import (
 
 const connectTimeout = 5 * time.Second
 
+// PlanByIndex is a statement that holds the rest of its transaction to the indexes.
+// A prepared statement keeps its plan, and one that was made while a table was small
+// would go on scanning all of it as it grows.
+const PlanByIndex = `SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+	set_config('plan_cache_mode', 'force_generic_plan', true), set_config('jit', 'off', true)`
+
 // Open returns a pool of up to size connections, having checked that the database answers.
 func Open(ctx context.Context, url string, size int32) (*pgxpool.Pool, error) {
 	config, err := pgxpool.ParseConfig(url)

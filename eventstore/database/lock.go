@@ -24,6 +24,10 @@ const (
 // Patience is how long a node waits for a lock before it asks whether the holder is frozen.
 const Patience = 2 * time.Second
 
+// OneMessage, as a statement's first argument, sends it in a form that commits by itself,
+// so that the node cannot freeze while the statement has rows locked.
+const OneMessage = pgx.QueryExecModeSimpleProtocol
+
 // Locked runs work in a transaction that holds the lock, and commits unless work
 // fails. If the lock stays taken, it evicts a frozen holder and fails with LockNotAvailable.
 func Locked(ctx context.Context, pool *pgxpool.Pool, lock Lock, work func(pgx.Tx) error) error {

@@ -1,0 +1,139 @@
+package commands
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"daybook/domain"
+	"daybook/eventstore"
+)
+
+const (
+	// keyTrust is how long a key is honoured before the log is asked again.
+	keyTrust    = 500 * time.Millisecond
+	trustedKeys = 10_000
+)
+
+// What can be wrong with a tenant or a key.
+var (
+	ErrTenantExists = errors.New("a tenant of that name exists")
+	ErrNoSuchTenant = errors.New("no such tenant")
+	ErrNoSuchKey    = errors.New("no such API key")
+)
+
+// Access manages tenants and API keys. It reads them from the log, not from a read
+// model, so a new key works at once and a revoked one stops however far projections lag.
+type Access struct {
+	journal journal
+	now     func() time.Time
+	trusted *lru.Cache[domain.KeyID, trustedKey]
+}
+
+type trustedKey struct {
+	domain.Key
+	until time.Time
+}
+
+// NewAccess returns an Access that stamps events with the given clock.
+func NewAccess(store eventstore.Store, now func() time.Time) *Access {
+	trusted, _ := lru.New[domain.KeyID, trustedKey](trustedKeys) // fails only for a size below 1
+	return &Access{journal: journal{store}, now: now, trusted: trusted}
+}
+
+// NewKeySecret draws an API key.
+func NewKeySecret() domain.KeySecret {
+	return domain.KeySecret(domain.KeySecretPrefix + strings.ToLower(rand.Text()+rand.Text()))
+}
+
+// CreateTenant takes the name and gives it a random ID.
+func (a *Access) CreateTenant(ctx context.Context, actor domain.Actor, name domain.TenantName) (domain.TenantID, error) {
+	if err := name.Validate(); err != nil {
+		return domain.TenantID{}, err
+	}
+	id := domain.TenantID(uuid.New())
+	err := a.record(ctx, domain.Header{ID: domain.EventID(id), Tenant: id, Subject: name.Subject(), Actor: actor}, &domain.TenantCreated{Name: name})
+	if errors.Is(err, eventstore.ErrConflict) {
+		return domain.TenantID{}, fmt.Errorf("%w: %s", ErrTenantExists, name)
+	}
+	return id, err
+}
+
+// Tenant returns the ID that goes with a name.
+func (a *Access) Tenant(ctx context.Context, name domain.TenantName) (domain.TenantID, error) {
+	for event, err := range a.journal.read(ctx, name.Subject(), 0) {
+		return event.Tenant, err
+	}
+	return domain.TenantID{}, fmt.Errorf("%w: %s", ErrNoSuchTenant, name)
+}
+
+// IssueKey makes the secret a key of the tenant. A secret that was ever issued stays as it is.
+func (a *Access) IssueKey(ctx context.Context, actor domain.Actor, tenant domain.TenantID, secret domain.KeySecret, key domain.KeyCreated) error {
+	if err := key.Validate(); err != nil {
+		return err
+	}
+	id := secret.ID()
+	err := a.record(ctx, domain.Header{ID: domain.EventID(id), Tenant: tenant, Subject: id.Subject(), Actor: actor}, &key)
+	if _, issued := errors.AsType[*eventstore.DuplicateError](err); issued {
+		return nil
+	}
+	return err
+}
+
+// RevokeKey ends a key, on every node within a second. Revoking it again changes nothing.
+func (a *Access) RevokeKey(ctx context.Context, actor domain.Actor, id domain.KeyID) error {
+	key, err := a.Key(ctx, id)
+	if err != nil || !key.Active() {
+		return err
+	}
+	header := domain.Header{ID: domain.EventID(uuid.New()), Tenant: key.Tenant, Subject: id.Subject(), Revision: 1, Actor: actor}
+	if err := a.record(ctx, header, &domain.KeyRevoked{}); !errors.Is(err, eventstore.ErrConflict) {
+		return err
+	}
+	return nil // someone else revoked it first
+}
+
+// Key returns a key, active or revoked, as the log has it now.
+func (a *Access) Key(ctx context.Context, id domain.KeyID) (domain.Key, error) {
+	var key domain.Key
+	for event, err := range a.journal.read(ctx, id.Subject(), 0) {
+		if err != nil {
+			return domain.Key{}, err
+		}
+		key = key.Evolve(event)
+	}
+	if key.CreatedAt.IsZero() {
+		return domain.Key{}, ErrNoSuchKey
+	}
+	return key, nil
+}
+
+// Authenticate returns the active key that has this secret, or ErrNoSuchKey.
+func (a *Access) Authenticate(ctx context.Context, secret domain.KeySecret) (domain.Key, error) {
+	id, asked := secret.ID(), a.now()
+	if trusted, ok := a.trusted.Get(id); ok && asked.Before(trusted.until) {
+		return trusted.Key, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, roundTimeout)
+	defer cancel()
+	key, err := a.Key(ctx, id)
+	if err != nil {
+		return domain.Key{}, err
+	}
+	if !key.Active() {
+		return domain.Key{}, ErrNoSuchKey
+	}
+	a.trusted.Add(id, trustedKey{Key: key, until: asked.Add(keyTrust)})
+	return key, nil
+}
+
+func (a *Access) record(ctx context.Context, header domain.Header, fact domain.Fact) error {
+	header.Time = domain.Instant(a.now())
+	return a.journal.append(ctx, domain.Record(header, fact))
+}

@@ -1,0 +1,97 @@
+package domain
+
+import (
+	"bytes"
+	"encoding/hex"
+	"errors"
+
+	"github.com/google/uuid"
+)
+
+// ID is 16 bytes, written as its kind's prefix and 32 hexadecimal digits.
+type ID[Kind idKind] [16]byte
+
+// The kinds of ID. A payment and the operation that opened it have the same bytes,
+// as do an operation and its first event.
+type (
+	TenantID    = ID[tenantKind]
+	KeyID       = ID[keyKind]
+	PaymentID   = ID[paymentKind]
+	OperationID = ID[operationKind]
+)
+
+type (
+	idKind        interface{ prefix() string }
+	tenantKind    struct{}
+	keyKind       struct{}
+	paymentKind   struct{}
+	operationKind struct{}
+)
+
+func (tenantKind) prefix() string    { return "ten_" }
+func (keyKind) prefix() string       { return "key_" }
+func (paymentKind) prefix() string   { return "pay_" }
+func (operationKind) prefix() string { return "op_" }
+
+// Subject names the stream that belongs to this ID.
+func (id ID[Kind]) Subject() Subject {
+	var kind Kind
+	return Subject{prefix: kind.prefix(), Stream: id}
+}
+
+func (id ID[Kind]) String() string { return id.Subject().String() }
+
+// AppendText implements encoding.TextAppender.
+func (id ID[Kind]) AppendText(b []byte) ([]byte, error) { return id.Subject().AppendText(b) }
+
+// MarshalText implements encoding.TextMarshaler.
+func (id ID[Kind]) MarshalText() ([]byte, error) { return id.AppendText(nil) }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (id *ID[Kind]) UnmarshalText(text []byte) error {
+	var kind Kind
+	digits, ok := bytes.CutPrefix(text, []byte(kind.prefix()))
+	if !ok || decodeHex((*[16]byte)(id), digits) != nil {
+		return errors.New("must be " + kind.prefix() + " and 32 hexadecimal digits")
+	}
+	return nil
+}
+
+// Subject is what an event is about, such as a payment. Each subject has one stream.
+type Subject struct {
+	prefix string
+	Stream [16]byte
+}
+
+func (s Subject) String() string { return s.prefix + hex.EncodeToString(s.Stream[:]) }
+
+// AppendText implements encoding.TextAppender.
+func (s Subject) AppendText(b []byte) ([]byte, error) {
+	return hex.AppendEncode(append(b, s.prefix...), s.Stream[:]), nil
+}
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Subject) UnmarshalText(text []byte) error {
+	split := bytes.IndexByte(text, '_') + 1
+	s.prefix = string(text[:split])
+	return decodeHex(&s.Stream, text[split:])
+}
+
+// EventID is written as a UUID, the form in which the stores show it.
+type EventID [16]byte
+
+func (id EventID) String() string { return uuid.UUID(id).String() }
+
+// MarshalText implements encoding.TextMarshaler.
+func (id EventID) MarshalText() ([]byte, error) { return uuid.UUID(id).MarshalText() }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (id *EventID) UnmarshalText(text []byte) error { return (*uuid.UUID)(id).UnmarshalText(text) }
+
+func decodeHex(into *[16]byte, digits []byte) error {
+	if len(digits) != hex.EncodedLen(len(into)) {
+		return hex.ErrLength
+	}
+	_, err := hex.Decode(into[:], digits)
+	return err
+}

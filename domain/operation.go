@@ -1,0 +1,91 @@
+package domain
+
+import "time"
+
+// OperationType is what an operation set out to do.
+type OperationType string
+
+// The types of operation.
+const (
+	OperationSale      OperationType = "sale"
+	OperationAuthorize OperationType = "authorize"
+	OperationCapture   OperationType = "capture"
+	OperationVoid      OperationType = "void"
+	OperationRefund    OperationType = "refund"
+	OperationExpire    OperationType = "expire"
+)
+
+// OperationTypes lists every OperationType.
+var OperationTypes = []OperationType{
+	OperationSale, OperationAuthorize, OperationCapture, OperationVoid, OperationRefund, OperationExpire,
+}
+
+// OperationStatus is how far an operation has got.
+type OperationStatus string
+
+// The statuses of an operation. The first three are open and the rest are final.
+const (
+	Pending        OperationStatus = "pending"
+	RequiresAction OperationStatus = "requires_action"
+	Unknown        OperationStatus = "unknown"
+	Succeeded      OperationStatus = "succeeded"
+	Failed         OperationStatus = "failed"
+	Reversed       OperationStatus = "reversed"
+	Refused        OperationStatus = "refused"
+)
+
+// OperationStatuses lists every OperationStatus.
+var OperationStatuses = []OperationStatus{Pending, RequiresAction, Unknown, Succeeded, Failed, Reversed, Refused}
+
+// Open reports whether the outcome is still to come.
+func (s OperationStatus) Open() bool { return s == Pending || s == RequiresAction || s == Unknown }
+
+// Progress is an operation as each of its events states it.
+type Progress struct {
+	ID     OperationID     `json:"id"`
+	Type   OperationType   `json:"type"`
+	Status OperationStatus `json:"status"`
+	// Amount is what was asked for, or what a void or an expiry released.
+	Amount             Amount   `json:"amount"`
+	Currency           Currency `json:"currency"`
+	ProcessorReference string   `json:"processor_reference,omitzero"`
+	// Reason is the client's, for a refund.
+	Reason  string  `json:"reason,omitzero"`
+	Refusal Refusal `json:"refusal,omitzero"`
+}
+
+// Operation is all that one idempotency key has done.
+type Operation struct {
+	Progress
+	Payment   PaymentID `json:"payment_id"`
+	Actor     Actor     `json:"actor"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// Evolve applies one of the operation's events.
+func (o Operation) Evolve(header Header, fact PaymentFact) Operation {
+	if o.CreatedAt.IsZero() {
+		o.Payment, o.Actor, o.CreatedAt = header.Subject.Stream, header.Actor, header.Time
+	}
+	o.Progress = fact.Common().Operation
+	return o
+}
+
+// RefusalCode is what clients match on, so it is never renamed or reused.
+type RefusalCode string
+
+// The grounds on which the ledger's state refuses a command.
+const (
+	CaptureExceedsAuthorized RefusalCode = "capture_exceeds_authorized"
+	RefundExceedsCaptured    RefusalCode = "refund_exceeds_captured"
+	AuthorizationExpired     RefusalCode = "authorization_expired"
+	AlreadyVoided            RefusalCode = "already_voided"
+	InvalidState             RefusalCode = "invalid_state"
+	TooManyOperations        RefusalCode = "too_many_operations"
+)
+
+// Refusal is the ledger's stored "no". It stays the answer to its key whatever happens later.
+type Refusal struct {
+	Code    RefusalCode `json:"code"`
+	Message string      `json:"message"`
+}
