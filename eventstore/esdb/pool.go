@@ -64,6 +64,9 @@ func call[T any](ctx context.Context, p *pool, send request[T]) (T, error) {
 
 	for redirects := 0; ; redirects++ {
 		answer, err := attempt(ctx, p, send)
+		if p.open.Err() != nil && err != nil {
+			return answer, fmt.Errorf("%w: %w", errClosed, err)
+		}
 		if codeOf(err) != driver.ErrorCodeNotLeader || redirects == maxRedirects {
 			return answer, err
 		}
@@ -120,7 +123,7 @@ func (p *pool) take(ctx context.Context) (*driver.Client, error) {
 	defer p.mu.Unlock()
 	switch last := len(p.idle) - 1; {
 	case p.open.Err() != nil:
-		return nil, errClosed
+		return nil, p.open.Err()
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case last < 0:
