@@ -49,6 +49,12 @@ func checkRivalsForID(t *testing.T, log Log) {
 		"in its own stream":   func(_ int, id eventstore.ID) eventstore.ID { return id },
 		"in one stream":       func(int, eventstore.ID) eventstore.ID { return shared },
 		"in a stream of each": func(int, eventstore.ID) eventstore.ID { return NewID() },
+		"in its own stream or another": func(rival int, id eventstore.ID) eventstore.ID {
+			if rival%3 == 0 {
+				return id
+			}
+			return NewID()
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			id, appends := NewID(), make([]eventstore.Append, rivals)
