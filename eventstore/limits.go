@@ -38,8 +38,8 @@ func (a Append) Validate() error {
 		return fmt.Errorf("%w: %d bytes", ErrInvalidAppend, a.Size())
 	}
 	for i, event := range a.Events {
-		if len(event.Data) == 0 {
-			return fmt.Errorf("%w: event %s is empty", ErrInvalidAppend, event.ID)
+		if len(event.Data) == 0 || event.ID == (ID{}) {
+			return fmt.Errorf("%w: event %s lacks data or an ID", ErrInvalidAppend, event.ID)
 		}
 		if event.ID == a.Stream && (i > 0 || a.Expected != NoStream) {
 			return fmt.Errorf("%w: only a stream's first event may share its ID", ErrInvalidAppend)

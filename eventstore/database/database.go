@@ -10,17 +10,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 const connectTimeout = 5 * time.Second
-
-// PlanByIndex is a statement that holds the rest of its transaction to the indexes.
-// A prepared statement keeps its plan, and one that was made while a table was small
-// would go on scanning all of it as it grows.
-const PlanByIndex = `SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
-	set_config('plan_cache_mode', 'force_generic_plan', true), set_config('jit', 'off', true)`
 
 // Open returns a pool of up to size connections, having checked that the database answers.
 func Open(ctx context.Context, url string, size int32) (*pgxpool.Pool, error) {
@@ -29,6 +24,8 @@ func Open(ctx context.Context, url string, size int32) (*pgxpool.Pool, error) {
 		return nil, fmt.Errorf("read the database URL: %w", err)
 	}
 	config.MaxConns = size
+	// Named statements would fail behind a pooler, and would keep plans made while the tables were small.
+	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	config.ConnConfig.RuntimeParams["client_encoding"] = "UTF8"
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout

@@ -31,10 +31,40 @@ const OneMessage = pgx.QueryExecModeSimpleProtocol
 // Locked runs work in a transaction that holds the lock, and commits unless work
 // fails. If the lock stays taken, it evicts a frozen holder and fails with LockNotAvailable.
 func Locked(ctx context.Context, pool *pgxpool.Pool, lock Lock, work func(pgx.Tx) error) error {
-	begin := fmt.Sprintf(`BEGIN ISOLATION LEVEL READ COMMITTED;
-		SET LOCAL lock_timeout = %d; SELECT pg_advisory_xact_lock(%d)`, Patience.Milliseconds(), lock)
-	err := pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{BeginQuery: begin}, work)
+	err := pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{BeginQuery: lock.begin(Patience)}, work)
 	return EvictIfBlocked(ctx, pool, lock, err)
+}
+
+// Insist is Locked, tried again for about a minute while it is kept from this or any other lock.
+func Insist(ctx context.Context, pool *pgxpool.Pool, lock Lock, work func(pgx.Tx) error) (err error) {
+	for range time.Minute / Patience {
+		err = Locked(ctx, pool, lock, work)
+		if state := StateOf(err); state != LockNotAvailable && state != DeadlockDetected {
+			break
+		}
+	}
+	return err
+}
+
+// ErrTaken is Alone's refusal.
+var ErrTaken = errors.New("the lock is taken")
+
+// Alone runs long work, which uses other connections of the pool, unless the lock stays
+// taken for patience. Its holder is never evicted, and loses it by disconnecting.
+func Alone(ctx context.Context, pool *pgxpool.Pool, lock Lock, patience time.Duration, work func() error) error {
+	turn, err := pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: lock.begin(patience)})
+	if StateOf(err) == LockNotAvailable {
+		return ErrTaken
+	} else if err != nil {
+		return err
+	}
+	defer func() { _ = turn.Rollback(context.WithoutCancel(ctx)) }() // it wrote nothing
+	return work()
+}
+
+func (l Lock) begin(patience time.Duration) string {
+	return fmt.Sprintf("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = %d; SELECT pg_advisory_xact_lock(%d)",
+		patience.Milliseconds(), l)
 }
 
 // EvictIfBlocked returns err. If err is a lock timeout, it first ends the transaction

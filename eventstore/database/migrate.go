@@ -4,23 +4,20 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 )
 
+const migrationPatience = 10 * time.Minute
+
 // Migrate applies the files under "migrations" that the owner's tables have not seen.
 // Nodes that start together take turns. It refuses tables that a later release has migrated.
 // The pool must allow two connections: one holds the lock while the other works.
 func Migrate(ctx context.Context, pool *pgxpool.Pool, owner string, files fs.FS) error {
-	err := pgx.BeginFunc(ctx, pool, func(turn pgx.Tx) error {
-		if _, err := turn.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", int64(MigrationLock)); err != nil {
-			return err
-		}
-		return migrate(ctx, pool, owner, files)
-	})
+	err := Alone(ctx, pool, MigrationLock, migrationPatience, func() error { return migrate(ctx, pool, owner, files) })
 	if err != nil {
 		return fmt.Errorf("migrate the %s tables: %w", owner, err)
 	}

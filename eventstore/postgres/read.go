@@ -8,7 +8,6 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/eventstore"
-	"daybook/eventstore/database"
 )
 
 const recordColumns = "e.position, e.revision, e.id, e.stream, e.data"
@@ -24,20 +23,9 @@ func scanRecord(row pgx.CollectableRow, more ...any) (eventstore.Record, error) 
 	return r, err
 }
 
-// query hands the rows of a read to use, in one round trip.
-func (s *Store) query(ctx context.Context, use func(pgx.Rows) error, sql string, args ...any) error {
-	var batch pgx.Batch
-	batch.Queue(database.PlanByIndex)
-	batch.Queue(sql, args...).Query(use)
-	return s.pool.SendBatch(ctx, &batch).Close()
-}
-
-func (s *Store) collect(ctx context.Context, sql string, args ...any) (records []eventstore.Record, err error) {
-	err = s.query(ctx, func(rows pgx.Rows) error {
-		records, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (eventstore.Record, error) { return scanRecord(row) })
-		return err
-	}, sql, args...)
-	return records, err
+func (s *Store) collect(ctx context.Context, sql string, args ...any) ([]eventstore.Record, error) {
+	rows, _ := s.pool.Query(ctx, sql, args...)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (eventstore.Record, error) { return scanRecord(row) })
 }
 
 // Get implements eventstore.Store.
@@ -72,11 +60,7 @@ func (s *Store) At(ctx context.Context, positions []eventstore.Position) ([]even
 // Head implements eventstore.Store.
 func (s *Store) Head(ctx context.Context) (eventstore.Position, error) {
 	var head eventstore.Position
-	err := s.query(ctx, func(rows pgx.Rows) (err error) {
-		head, err = pgx.CollectOneRow(rows, pgx.RowTo[eventstore.Position])
-		return err
-	}, "SELECT coalesce(max(position), 0) FROM daybook.events")
-	if err != nil {
+	if err := s.pool.QueryRow(ctx, "SELECT coalesce(max(position), 0) FROM daybook.events").Scan(&head); err != nil {
 		return 0, fmt.Errorf("read the log's head: %w", err)
 	}
 	return head, nil
@@ -84,25 +68,25 @@ func (s *Store) Head(ctx context.Context) (eventstore.Position, error) {
 
 // Scan implements eventstore.Store.
 func (s *Store) Scan(ctx context.Context, after eventstore.Position, limit int) (eventstore.Page, error) {
-	page := eventstore.Page{Through: after}
-	fill := func(rows pgx.Rows) error {
-		for size, closes := 0, false; (size < eventstore.PageBytes || !closes) && rows.Next(); {
-			record, err := scanRecord(rows, &closes)
-			if err != nil {
-				return err
-			}
-			page.Records, page.Through = append(page.Records, record), record.Position
-			size += len(record.Data)
-		}
-		return nil
-	}
 	// Positions have no gaps, so the page's last append is the one that holds after+limit.
-	err := s.query(ctx, fill, `
+	last := int64(after) + int64(limit)
+	rows, _ := s.pool.Query(ctx, `
 		SELECT `+recordColumns+`, e.closes FROM daybook.events e
-		WHERE position > $1 AND position <= coalesce(
-			(SELECT position FROM daybook.events WHERE position >= $2 AND closes ORDER BY position LIMIT 1), $2)
-		ORDER BY position`, int64(after), int64(after)+int64(limit))
-	if err != nil {
+		WHERE position > $1 AND position < $3 AND position <= coalesce(
+			(SELECT min(position) FROM daybook.events WHERE position >= $2 AND position < $3 AND closes), $2)
+		ORDER BY position`, int64(after), last, last+eventstore.MaxAppendEvents)
+	defer rows.Close()
+
+	page := eventstore.Page{Through: after}
+	for size, closes := 0, false; (size < eventstore.PageBytes || !closes) && rows.Next(); {
+		record, err := scanRecord(rows, &closes)
+		if err != nil {
+			break // rows.Err reports it
+		}
+		page.Records, page.Through = append(page.Records, record), record.Position
+		size += len(record.Data)
+	}
+	if err := rows.Err(); err != nil {
 		return eventstore.Page{}, fmt.Errorf("scan the log after %d: %w", after, err)
 	}
 	return page, nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/eventstore"
@@ -44,18 +43,7 @@ func (s *Store) readRanges(ctx context.Context, calls []*readCall) error {
 	for i, c := range calls {
 		streams[i], from[i], to[i] = asUUID(c.request.stream), int64(c.request.from), int64(c.request.to)
 	}
-	deal := func(rows pgx.Rows) error {
-		for rows.Next() {
-			var number int
-			record, err := scanRecord(rows, &number)
-			if err != nil {
-				return err
-			}
-			calls[number-1].answer = append(calls[number-1].answer, record)
-		}
-		return nil
-	}
-	return s.query(ctx, deal, `
+	rows, _ := s.pool.Query(ctx, `
 		SELECT `+recordColumns+`, wanted.n
 		FROM unnest($1::uuid[], $2::bigint[], $3::bigint[]) WITH ORDINALITY AS wanted (stream, low, high, n),
 		LATERAL (
@@ -63,4 +51,15 @@ func (s *Store) readRanges(ctx context.Context, calls []*readCall) error {
 			WHERE stream = wanted.stream AND revision >= wanted.low AND revision < wanted.high ORDER BY revision
 		) e
 		ORDER BY wanted.n, e.revision`, streams, from, to)
+	defer rows.Close()
+
+	for rows.Next() {
+		var number int
+		record, err := scanRecord(rows, &number)
+		if err != nil {
+			return err
+		}
+		calls[number-1].answer = append(calls[number-1].answer, record)
+	}
+	return rows.Err()
 }

@@ -1,0 +1,77 @@
+package projections
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/jackc/pgx/v5"
+
+	"daybook/domain"
+	"daybook/eventstore"
+)
+
+const (
+	batchEvents = 4000
+	endOfLog    = eventstore.Position(math.MaxInt64)
+)
+
+// schema is a PostgreSQL schema that holds read models.
+type schema string
+
+const liveSchema schema = "daybook_read"
+
+// use points the rest of the transaction at the schema's tables.
+func (s schema) use(ctx context.Context, tx pgx.Tx) error {
+	_, err := tx.Exec(ctx, "SET LOCAL search_path = "+string(s))
+	return err
+}
+
+// batch is a stretch of the log, decoded, that holds only whole commands.
+type batch struct {
+	after, through eventstore.Position
+	events         []logged
+}
+
+// readBatch reads on from a position, but not past limit, which must be where some batch ended.
+func readBatch(ctx context.Context, store eventstore.Store, after, limit eventstore.Position) (batch, error) {
+	page, err := store.Scan(ctx, after, batchEvents)
+	if err != nil {
+		return batch{}, err
+	}
+	b := batch{after: after, through: min(page.Through, limit), events: make([]logged, 0, len(page.Records))}
+	for _, record := range page.Records {
+		if record.Position > limit {
+			break
+		}
+		event, err := domain.Decode(record.Data)
+		if err != nil {
+			return batch{}, fmt.Errorf("read event %s at position %d: %w", record.ID, record.Position, err)
+		}
+		b.events = append(b.events, logged{event, record.Position})
+	}
+	return b, nil
+}
+
+// applyError blames one projection, so that the others can go on without it.
+type applyError struct {
+	projection     Name
+	after, through eventstore.Position
+	cause          error
+}
+
+func (e *applyError) Error() string {
+	return fmt.Sprintf("apply positions %d to %d to %s: %v", e.after+1, e.through, e.projection, e.cause)
+}
+
+func (e *applyError) Unwrap() error { return e.cause }
+
+// applyTo feeds the batch to projections whose tables are in the transaction's schema.
+func (b batch) applyTo(ctx context.Context, tx pgx.Tx, projections []projection) error {
+	for _, p := range projections {
+		if err := p.apply(ctx, tx, b.events); err != nil {
+			return &applyError{projection: p.name, after: b.after, through: b.through, cause: err}
+		}
+	}
+	return nil
+}

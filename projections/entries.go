@@ -1,0 +1,90 @@
+package projections
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"daybook/domain"
+)
+
+// entries is the journal: a row for each posting.
+var entries = projection{
+	name: Entries, version: 1, apply: applyEntries,
+	create: `
+		CREATE TABLE entries (
+			tenant              uuid   NOT NULL,
+			position            bigint NOT NULL,
+			amount              bigint NOT NULL CHECK (amount > 0),
+			occurred_at         timestamptz NOT NULL,
+			posted_at           timestamptz NOT NULL,
+			event               uuid NOT NULL,
+			payment             uuid,
+			operation           uuid NOT NULL,
+			leg                 smallint NOT NULL,
+			debit               text NOT NULL,
+			credit              text NOT NULL,
+			currency            text NOT NULL,
+			processor_reference text,
+			PRIMARY KEY (tenant, position, leg)
+		)`,
+}
+
+type entryRow struct {
+	event    *logged
+	step     *domain.Step
+	leg      int
+	postedAt time.Time
+}
+
+// applyEntries posts each entry at its event's time or, if later, at that of the tenant's previous
+// entry. Nodes' clocks differ a little; this way the journal's order is also its order in time.
+func applyEntries(ctx context.Context, tx pgx.Tx, batch []logged) error {
+	latest, err := lastPosted(ctx, tx, batch)
+	if err != nil {
+		return err
+	}
+	rows := make([]entryRow, 0, len(batch))
+	for event, fact := range paymentFacts(batch) {
+		for leg := range fact.Common().Postings {
+			if event.Time.After(latest[event.Tenant]) {
+				latest[event.Tenant] = event.Time
+			}
+			rows = append(rows, entryRow{event, fact.Common(), leg, latest[event.Tenant]})
+		}
+	}
+
+	columns := []string{
+		"tenant", "position", "amount", "occurred_at", "posted_at", "event", "payment", "operation", "leg",
+		"debit", "credit", "currency", "processor_reference",
+	}
+	return copyInto(ctx, tx, Entries, columns, rows, func(e *entryRow) []any {
+		posting, operation := e.step.Postings[e.leg], &e.step.Operation
+		return []any{
+			asUUID(e.event.Tenant), int64(e.event.position), int64(posting.Amount), e.event.Time, e.postedAt,
+			asUUID(e.event.ID), asUUID(e.event.Subject.Stream), asUUID(operation.ID), int64(e.leg),
+			string(posting.Debit), string(posting.Credit), string(posting.Currency), textOrNull(operation.ProcessorReference),
+		}
+	})
+}
+
+func lastPosted(ctx context.Context, tx pgx.Tx, batch []logged) (map[domain.TenantID]time.Time, error) {
+	latest := make(map[domain.TenantID]time.Time)
+	var tenants []pgtype.UUID
+	for _, event := range batch {
+		if _, listed := latest[event.Tenant]; !listed {
+			latest[event.Tenant], tenants = time.Time{}, append(tenants, asUUID(event.Tenant))
+		}
+	}
+	rows, _ := tx.Query(ctx, `
+		SELECT t.tenant, e.posted_at FROM unnest($1::uuid[]) AS t (tenant),
+		LATERAL (SELECT posted_at FROM entries WHERE tenant = t.tenant ORDER BY position DESC LIMIT 1) e`, tenants)
+	var (
+		tenant [16]byte
+		posted time.Time
+	)
+	_, err := pgx.ForEachRow(rows, []any{&tenant, &posted}, func() error { latest[tenant] = posted; return nil })
+	return latest, err
+}

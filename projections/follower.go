@@ -1,0 +1,158 @@
+package projections
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"daybook/eventstore"
+	"daybook/eventstore/database"
+)
+
+const (
+	// interval lets events gather, since a large batch costs far less for each.
+	// A query that is waiting cuts it short.
+	interval     = 50 * time.Millisecond
+	stepTimeout  = 30 * time.Second
+	failurePause = time.Second
+)
+
+// Follower keeps the live read models up to date. Every node runs one, and they take
+// turns under a lock, batch by batch, so there is no leader to lose.
+type Follower struct {
+	pool  *pgxpool.Pool
+	store eventstore.Store
+	log   *slog.Logger
+
+	wake     chan struct{}
+	head     sharedHead
+	progress progress
+	// resting holds the projections that failed, until their next try.
+	resting map[Name]time.Time
+}
+
+// NewFollower returns a follower of installed read models, or ErrLogBehind.
+func NewFollower(ctx context.Context, pool *pgxpool.Pool, store eventstore.Store, log *slog.Logger) (*Follower, error) {
+	f := &Follower{
+		pool: pool, store: store, log: log,
+		wake: make(chan struct{}, 1), head: sharedHead{store: store}, resting: make(map[Name]time.Time),
+	}
+	_, _, err := f.survey(ctx)
+	return f, err
+}
+
+// Run follows the log until ctx ends. An event that a projection cannot apply is never
+// skipped: that projection stays where it is and says so, and the others go on.
+func (f *Follower) Run(ctx context.Context) {
+	for ctx.Err() == nil {
+		more, err := f.step(ctx)
+		wake, pause := f.wake, interval
+		switch {
+		case ctx.Err() != nil || (err == nil && more):
+			continue
+		case err != nil:
+			f.log.Error("a read model is not advancing", "error", err)
+			if failure, blamed := errors.AsType[*applyError](err); blamed {
+				f.resting[failure.projection] = time.Now().Add(failurePause)
+				continue
+			}
+			wake, pause = nil, failurePause
+		}
+		select {
+		case <-ctx.Done():
+		case <-wake:
+		case <-time.After(pause):
+		}
+	}
+}
+
+// step applies a batch to the projections that are behind, and reports whether more is ready.
+func (f *Follower) step(ctx context.Context) (more bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	at, head, err := f.survey(ctx)
+	if err != nil || len(f.groups(at, head)) == 0 {
+		return false, err
+	}
+	err = database.Locked(ctx, f.pool, database.ReadModelLock, func(tx pgx.Tx) error {
+		if at, err = readCheckpoints(ctx, tx); err != nil {
+			return err
+		}
+		if err := liveSchema.use(ctx, tx); err != nil {
+			return err
+		}
+		more, err = f.applyAll(ctx, tx, at, head)
+		return err
+	})
+	if database.StateOf(err) == database.LockNotAvailable {
+		return true, nil // a rebuild is swapping tables, or a frozen node has just been evicted
+	}
+	if err == nil {
+		f.progress.publish(at)
+	}
+	return more, err
+}
+
+// survey learns what other nodes have applied, and whether the log holds more.
+func (f *Follower) survey(ctx context.Context) (checkpoints, eventstore.Position, error) {
+	at, head, err := f.measure(ctx)
+	f.progress.publish(at)
+	return at, head, err
+}
+
+// measure reads the checkpoints before the head, so that one beyond the head is no race.
+func (f *Follower) measure(ctx context.Context) (checkpoints, eventstore.Position, error) {
+	at, err := readCheckpoints(ctx, f.pool)
+	if err != nil {
+		return nil, 0, err
+	}
+	head, err := f.store.Head(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	if at.next(head) != endOfLog {
+		return nil, 0, ErrLogBehind
+	}
+	return at, head, nil
+}
+
+// groups returns the projections that have work to do, by checkpoint. Normally they form one
+// group, which shares the reading and decoding. One that failed or was rebuilt is apart for a while.
+func (f *Follower) groups(at checkpoints, head eventstore.Position) map[eventstore.Position][]projection {
+	groups := make(map[eventstore.Position][]projection)
+	for _, p := range all {
+		if position, ours := at[p.name]; ours && position < head && time.Now().After(f.resting[p.name]) {
+			groups[position] = append(groups[position], p)
+		}
+	}
+	return groups
+}
+
+// applyAll gives each group a batch, and moves the checkpoints in the database and in at.
+func (f *Follower) applyAll(ctx context.Context, tx pgx.Tx, at checkpoints, head eventstore.Position) (more bool, err error) {
+	groups := f.groups(at, head)
+	for _, position := range slices.Backward(slices.Sorted(maps.Keys(groups))) {
+		// A group stops where the one ahead of it is, and from then on they are one.
+		b, err := readBatch(ctx, f.store, position, at.next(position))
+		if err != nil {
+			return false, err
+		}
+		if err := b.applyTo(ctx, tx, groups[position]); err != nil {
+			return false, err
+		}
+		if err := advance(ctx, tx, groups[position], b); err != nil {
+			return false, err
+		}
+		for _, p := range groups[position] {
+			at[p.name] = b.through
+		}
+		more = more || b.through < head
+	}
+	return more, nil
+}

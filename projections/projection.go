@@ -1,0 +1,94 @@
+// Package projections folds the log into PostgreSQL read models.
+//
+// Each read model is one table in the schema daybook_read, with a checkpoint that moves
+// in the same transaction. The tables hold nothing that the log does not, so they have no
+// migrations: a changed definition gets a new version and is filled again.
+package projections
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"daybook/domain"
+	"daybook/eventstore"
+)
+
+// Name is a read model's, and its table's.
+type Name string
+
+// The read models.
+const (
+	Keys       Name = "keys"
+	Events     Name = "events"
+	Payments   Name = "payments"
+	Operations Name = "operations"
+	Entries    Name = "entries"
+	Balances   Name = "balances"
+)
+
+// Names lists every read model.
+func Names() []Name { return namesOf(all) }
+
+// projection defines a read model. Its SQL names no schema, so that the
+// same code fills the live table and a rebuild's.
+type projection struct {
+	name    Name
+	version int
+	create  string
+	// apply folds a batch of whole commands in memory, and writes the result with a few set-based statements.
+	apply func(ctx context.Context, tx pgx.Tx, batch []logged) error
+}
+
+var all = []projection{keys, events, payments, operations, entries, balances}
+
+func namesOf(projections []projection) []Name {
+	names := make([]Name, len(projections))
+	for i, p := range projections {
+		names[i] = p.name
+	}
+	return names
+}
+
+func named(names []Name) ([]projection, error) {
+	for _, name := range names {
+		if !slices.Contains(Names(), name) {
+			return nil, fmt.Errorf("no read model is called %q; there are %v", name, Names())
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(p projection) bool { return !slices.Contains(names, p.name) }), nil
+}
+
+// logged is an event with its place in the log.
+type logged struct {
+	domain.Event
+	position eventstore.Position
+}
+
+// paymentFacts yields the events of a batch that are about payments.
+func paymentFacts(batch []logged) func(yield func(*logged, domain.PaymentFact) bool) {
+	return func(yield func(*logged, domain.PaymentFact) bool) {
+		for i := range batch {
+			if fact, ok := batch[i].Fact.(domain.PaymentFact); ok && !yield(&batch[i], fact) {
+				return
+			}
+		}
+	}
+}
+
+// copyInto adds a row to a table for each item. The values are in the order of the columns.
+func copyInto[Item any](ctx context.Context, tx pgx.Tx, table Name, columns []string, items []Item, values func(*Item) []any) error {
+	if len(items) == 0 {
+		return nil
+	}
+	_, err := tx.CopyFrom(ctx, pgx.Identifier{string(table)}, columns,
+		pgx.CopyFromSlice(len(items), func(i int) ([]any, error) { return values(&items[i]), nil }))
+	return err
+}
+
+func asUUID(id [16]byte) pgtype.UUID { return pgtype.UUID{Bytes: id, Valid: true} }
+
+func textOrNull(text string) pgtype.Text { return pgtype.Text{String: text, Valid: text != ""} }
