@@ -6,7 +6,6 @@ LINT         := bin/golangci-lint-$(LINT_VERSION)/golangci-lint
 # The race detector needs cgo, and so a C compiler.
 RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
 
-DAYBOOK_DATA_DIR    ?= ./data
 DAYBOOK_NATS_LISTEN ?= 127.0.0.1:4222
 
 .PHONY: help build run test lint bench
@@ -17,9 +16,8 @@ help: ## List these targets
 build: ## Build bin/daybook
 	go build -o bin/daybook ./cmd/daybook
 
-run: export DAYBOOK_DATA_DIR := $(value DAYBOOK_DATA_DIR)
 run: export DAYBOOK_NATS_LISTEN := $(value DAYBOOK_NATS_LISTEN)
-run: build ## Serve, with a private PostgreSQL in ./data and embedded NATS
+run: build ## Serve, with a private PostgreSQL in ./daybook-data and embedded NATS
 	@[ -n "$$DAYBOOK_DATABASE_URL" ] || .ci/install postgresql
 	exec bin/daybook serve
 

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -49,7 +48,9 @@ func NewAccess(store eventstore.Store, now func() time.Time) *Access {
 
 // NewKeySecret draws an API key.
 func NewKeySecret() domain.KeySecret {
-	return domain.KeySecret(domain.KeySecretPrefix + strings.ToLower(rand.Text()+rand.Text()))
+	var random [24]byte
+	_, _ = rand.Read(random[:]) // never fails
+	return domain.KeySecretOf(random)
 }
 
 // CreateTenant takes the name and gives it a random ID.
@@ -87,16 +88,12 @@ func (a *Access) IssueKey(ctx context.Context, actor domain.Actor, tenant domain
 }
 
 // RevokeKey ends a key, on every node within a second. Revoking it again changes nothing.
-func (a *Access) RevokeKey(ctx context.Context, actor domain.Actor, id domain.KeyID) error {
-	key, err := a.Key(ctx, id)
-	if err != nil || !key.Active() {
-		return err
-	}
-	header := domain.Header{ID: domain.EventID(uuid.New()), Tenant: key.Tenant, Subject: id.Subject(), Revision: 1, Actor: actor}
+func (a *Access) RevokeKey(ctx context.Context, actor domain.Actor, key domain.Key) error {
+	header := domain.Header{ID: domain.EventID(uuid.New()), Tenant: key.Tenant, Subject: key.ID.Subject(), Revision: 1, Actor: actor}
 	if err := a.record(ctx, header, &domain.KeyRevoked{}); !errors.Is(err, eventstore.ErrConflict) {
 		return err
 	}
-	return nil // someone else revoked it first
+	return nil // already revoked
 }
 
 // Key returns a key, active or revoked, as the log has it now.

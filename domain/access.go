@@ -2,6 +2,7 @@ package domain
 
 import (
 	"cmp"
+	"encoding/hex"
 	"regexp"
 	"slices"
 	"strings"
@@ -53,8 +54,20 @@ func (r Role) Allows(needed Role) bool { return slices.Index(roles, r) >= slices
 // KeySecret is an API key as its holder knows it. It is never stored.
 type KeySecret string
 
-// KeySecretPrefix starts every API key.
-const KeySecretPrefix = "dbk_"
+const (
+	keySecretPrefix = "dbk_"
+	keySecretBytes  = 24
+)
+
+// KeySecretOf spells random bytes as an API key.
+func KeySecretOf(random [keySecretBytes]byte) KeySecret {
+	return KeySecret(keySecretPrefix + hex.EncodeToString(random[:]))
+}
+
+// WellFormed reports whether the secret could be an API key.
+func (s KeySecret) WellFormed() bool {
+	return strings.HasPrefix(string(s), keySecretPrefix) && len(s) == len(keySecretPrefix)+hex.EncodedLen(keySecretBytes)
+}
 
 // ID is a hash of the secret. The secret is random, so the hash can be public and need not be slow.
 func (s KeySecret) ID() KeyID { return deriveID("api key", string(s)) }

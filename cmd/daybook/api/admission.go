@@ -1,0 +1,73 @@
+package api
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/time/rate"
+
+	"daybook/commands"
+	"daybook/domain"
+)
+
+// maxInFlight bounds the requests that a node works on, and with them its memory.
+const maxInFlight = 4096
+
+// admission decides whether there is room for a request.
+type admission struct {
+	perSecond int
+	inFlight  atomic.Int32
+	limiters  sync.Map // allowance → *rate.Limiter
+}
+
+// allowance is what is rate-limited: one tenant's commands, or its queries.
+type allowance struct {
+	tenant  domain.TenantID
+	command bool
+}
+
+func (a *admission) allow(of allowance) bool {
+	limiter, known := a.limiters.Load(of)
+	if !known {
+		limiter, _ = a.limiters.LoadOrStore(of, rate.NewLimiter(rate.Limit(a.perSecond), a.perSecond))
+	}
+	return limiter.(*rate.Limiter).Allow()
+}
+
+// admit hands a request to its route once it has passed the checks on load, key, role and rate.
+func (s *server) admit(w http.ResponseWriter, r *http.Request, route route) error {
+	if route.role == public {
+		return route.handle(w, r, domain.Key{})
+	}
+	defer s.admission.inFlight.Add(-1)
+	if s.admission.inFlight.Add(1) > maxInFlight {
+		return newProblem(http.StatusServiceUnavailable, codeOverloaded, "this node is at its limit of requests in progress")
+	}
+	key, err := s.authenticate(r)
+	switch {
+	case err != nil:
+		return err
+	case !key.Role.Allows(route.role):
+		return newProblem(http.StatusForbidden, codeForbidden, fmt.Sprintf("this needs the role %s, and the key has %s", route.role, key.Role))
+	case !s.admission.allow(allowance{key.Tenant, route.method == http.MethodPost}):
+		return newProblem(http.StatusTooManyRequests, codeRateLimited, fmt.Sprintf("the tenant is over its limit of %d a second", s.RateLimit))
+	}
+	return route.handle(w, r, key)
+}
+
+func (s *server) authenticate(r *http.Request) (domain.Key, error) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	secret := domain.KeySecret(strings.TrimSpace(token))
+	if !strings.EqualFold(scheme, "Bearer") || !secret.WellFormed() {
+		return domain.Key{}, newProblem(http.StatusUnauthorized, codeUnauthorized, "send an API key as Authorization: Bearer dbk_…")
+	}
+	key, err := s.Access.Authenticate(r.Context(), secret)
+	if errors.Is(err, commands.ErrNoSuchKey) {
+		return domain.Key{}, newProblem(http.StatusUnauthorized, codeUnauthorized, "the API key is unknown or revoked")
+	}
+	return key, err
+}

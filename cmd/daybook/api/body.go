@@ -1,0 +1,85 @@
+package api
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"daybook/domain"
+)
+
+const maxBodyBytes = 64 << 10
+
+// readBody reads a JSON object into a command. No body at all counts as an empty object.
+func readBody[C any](w http.ResponseWriter, r *http.Request, command *C) error {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return newProblem(http.StatusRequestEntityTooLarge, codeBodyTooLarge, fmt.Sprintf("the body must be at most %d bytes", maxBodyBytes))
+	} else if err != nil {
+		return domain.Invalid("body", "did not arrive whole")
+	}
+	return decodeBody(body, command)
+}
+
+func decodeBody[C any](body []byte, command *C) error {
+	switch body = bytes.TrimSpace(body); {
+	case len(body) == 0:
+		return nil
+	case body[0] != '{':
+		return domain.Invalid("body", "must be a JSON object")
+	}
+	return explain(json.Unmarshal(body, command, json.RejectUnknownMembers(true)))
+}
+
+// explain names the field at fault. The decoder's own messages quote values, which may be card data.
+func explain(err error) error {
+	if invalid, ok := errors.AsType[*domain.InvalidError](err); ok {
+		return invalid
+	}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		if errors.Is(err, jsontext.ErrDuplicateName) {
+			return domain.Invalid(fieldAt(syntax.JSONPointer), "is given more than once")
+		}
+		return domain.Invalid(fieldAt(syntax.JSONPointer), "is not valid JSON in valid Unicode, at byte %d", syntax.ByteOffset)
+	}
+	if meaning, ok := errors.AsType[*json.SemanticError](err); ok {
+		if errors.Is(err, json.ErrUnknownName) {
+			return domain.Invalid(fieldAt(meaning.JSONPointer), "is not a field of this request")
+		}
+		return domain.Invalid(fieldAt(meaning.JSONPointer), "must be %s", describeType(meaning.GoType))
+	}
+	return err
+}
+
+func fieldAt(pointer jsontext.Pointer) string {
+	if pointer == "" {
+		return "body"
+	}
+	return strings.Join(slices.Collect(pointer.Tokens()), ".")
+}
+
+const timeExample = "an RFC 3339 time, such as 2027-01-31T12:00:00Z"
+
+func describeType(t reflect.Type) string {
+	switch {
+	case t == reflect.TypeFor[domain.Amount]():
+		return fmt.Sprintf("a whole number of minor units from 1 to %d, without quotes", domain.MaxAmount)
+	case t == reflect.TypeFor[time.Time]():
+		return timeExample
+	case t.Kind() == reflect.Bool:
+		return "true or false"
+	case t.Kind() == reflect.String:
+		return "a string"
+	default:
+		return "an object"
+	}
+}

@@ -1,0 +1,108 @@
+package api
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+
+	"daybook/commands"
+	"daybook/domain"
+	"daybook/eventstore"
+	"daybook/queries"
+)
+
+// problemCode is what clients match on, so it is never renamed or reused.
+// Each domain.RefusalCode is one too.
+type problemCode string
+
+const (
+	codeInvalidRequest   problemCode = "invalid_request"
+	codeCardData         problemCode = "card_data_rejected"
+	codeKeyRequired      problemCode = "idempotency_key_required"
+	codeKeyReused        problemCode = "idempotency_key_reused"
+	codeUnauthorized     problemCode = "unauthorized"
+	codeForbidden        problemCode = "forbidden"
+	codeNotFound         problemCode = "not_found"
+	codeMethodNotAllowed problemCode = "method_not_allowed"
+	codeBodyTooLarge     problemCode = "body_too_large"
+	codeRateLimited      problemCode = "rate_limited"
+	codeTooManyRefusals  problemCode = "too_many_refusals"
+	codeOverloaded       problemCode = "overloaded"
+	codeUnavailable      problemCode = "unavailable"
+	codeInternal         problemCode = "internal_error"
+)
+
+// problem is an RFC 9457 answer, and an error that needs no further translation.
+type problem struct {
+	Type   string      `json:"type"`
+	Title  string      `json:"title"`
+	Status int         `json:"status"`
+	Code   problemCode `json:"code"`
+	Detail string      `json:"detail"`
+	Field  string      `json:"field,omitzero"`
+
+	Operation *operationRef   `json:"operation,omitzero"`
+	Payment   *domain.Payment `json:"payment,omitzero"`
+}
+
+// operationRef is an operation, or only its ID while nothing of it is stored.
+type operationRef struct {
+	ID domain.OperationID `json:"id"`
+	*domain.Operation
+}
+
+func newProblem(status int, code problemCode, detail string) *problem {
+	title := strings.ToUpper(string(code[:1])) + strings.ReplaceAll(string(code[1:]), "_", " ")
+	return &problem{Type: "urn:daybook:problem:" + string(code), Title: title, Status: status, Code: code, Detail: detail}
+}
+
+func (p *problem) Error() string { return string(p.Code) + ": " + p.Detail }
+
+// problemFor translates an error. Causes inside the server are logged, never shown.
+func problemFor(err error) *problem {
+	if p, ok := errors.AsType[*problem](err); ok {
+		return p
+	}
+	if invalid, ok := errors.AsType[*domain.InvalidError](err); ok {
+		return invalidProblem(invalid)
+	}
+	if reused, ok := errors.AsType[*commands.KeyReusedError](err); ok {
+		p := newProblem(http.StatusConflict, codeKeyReused, reused.Error()+"; look at that operation before you try a new key")
+		p.Operation = &operationRef{reused.ID, reused.First}
+		return p
+	}
+	switch {
+	case errors.Is(err, domain.ErrNoSuchPayment), errors.Is(err, queries.ErrNotFound):
+		return newProblem(http.StatusNotFound, codeNotFound, "the tenant has nothing with this ID")
+	case errors.Is(err, domain.ErrTooManyRefusals):
+		return newProblem(http.StatusTooManyRequests, codeTooManyRefusals, err.Error())
+	case errors.Is(err, eventstore.ErrOverloaded):
+		return newProblem(http.StatusServiceUnavailable, codeOverloaded, "too many requests are waiting; send this one again")
+	case errors.Is(err, commands.ErrUnavailable):
+		return newProblem(http.StatusServiceUnavailable, codeUnavailable, "the log did not confirm this request; send it again, a command with the same key")
+	case errors.Is(err, queries.ErrUnavailable):
+		return newProblem(http.StatusServiceUnavailable, codeUnavailable, "an up-to-date answer cannot be given just now")
+	default:
+		return newProblem(http.StatusInternalServerError, codeInternal, "the cause is in the server's log")
+	}
+}
+
+func invalidProblem(invalid *domain.InvalidError) *problem {
+	code := codeInvalidRequest
+	if invalid.CardData {
+		code = codeCardData
+	}
+	p := newProblem(http.StatusBadRequest, code, invalid.Error())
+	p.Field = invalid.Field
+	return p
+}
+
+func (p *problem) write(w http.ResponseWriter) {
+	switch p.Status {
+	case http.StatusUnauthorized:
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		w.Header().Set("Retry-After", "1")
+	}
+	writeAs(w, "application/problem+json", p.Status, p)
+}

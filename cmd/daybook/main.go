@@ -1,0 +1,44 @@
+// Daybook is a payments ledger in which a command may arrive any number of times and money moves once.
+package main
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type cli struct {
+	Storage  storageFlags `embed:"" group:"Storage"`
+	LogLevel slog.Level   `default:"info" placeholder:"LEVEL" help:"Least severe level to log: debug (every request), info, warn or error."`
+
+	Serve   serveCommand `cmd:"" help:"Run the API and the background workers."`
+	Tenants struct {
+		Create createTenantCommand `cmd:"" help:"Create a tenant and print its first admin key."`
+	} `cmd:"" help:"Manage tenants."`
+	Keys struct {
+		Create createKeyCommand `cmd:"" help:"Create an API key and print it. It cannot be shown again."`
+		List   listKeysCommand  `cmd:"" help:"List a tenant's API keys."`
+		Revoke revokeKeyCommand `cmd:"" help:"Revoke an API key. Every node stops taking it within a second."`
+	} `cmd:"" help:"Manage API keys."`
+	Rebuild rebuildCommand `cmd:"" help:"Rebuild read models from the log, while commands and queries go on."`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	var flags cli
+	command := kong.Parse(&flags,
+		kong.Name("daybook"),
+		kong.Description("A payments ledger in which a command may arrive any number of times and money moves once."),
+		kong.DefaultEnvars("DAYBOOK"),
+		kong.ShortUsageOnError(),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	log := slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: flags.LogLevel}))
+	command.FatalIfErrorf(command.Run(flags.Storage, log))
+}

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"daybook/cmd/daybook/api"
+	"daybook/commands"
+	"daybook/eventstore/database"
+	"daybook/projections"
+	"daybook/projections/fanout"
+	"daybook/queries"
+)
+
+// node is a server's parts, wired together. It keeps no state of its own.
+type node struct {
+	handler http.Handler
+	workers []func(context.Context)
+}
+
+func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *slog.Logger) (*node, error) {
+	follower, err := projections.NewFollower(ctx, s.pool, s.store, log)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := c.NATS.connect(s, dir, log)
+	if err != nil {
+		return nil, err
+	}
+	relay, err := fanout.New(ctx, conn, c.NATS.Replicas, s.store, s.pool, log)
+	if err != nil {
+		return nil, err
+	}
+	expiryLease, err := database.NewLease(ctx, s.pool)
+	if err != nil {
+		return nil, err
+	}
+	queryPool, err := database.Open(ctx, s.databaseURL, poolSize)
+	if err != nil {
+		return nil, err
+	}
+	s.onClose(queryPool.Close)
+
+	ledger, reader := commands.NewLedger(s.store, time.Now), queries.NewReader(queryPool, s.store, follower)
+	n := &node{
+		handler: api.New(api.Config{
+			Ledger: ledger, Access: commands.NewAccess(s.store, time.Now), Reader: reader,
+			Readiness: readiness(follower, relay), RateLimit: c.RateLimit, Log: log,
+		}),
+		workers: []func(context.Context){
+			follower.Run,
+			relay.Run,
+			func(ctx context.Context) { ledger.RunExpiry(ctx, reader, expiryLease, log) },
+		},
+	}
+	if s.private != nil {
+		n.workers = append(n.workers, func(ctx context.Context) { s.private.Watch(ctx, log) })
+	}
+	return n, nil
+}
+
+// inBackground runs workers until stop is called. They outlive ctx,
+// because the requests that are answered during a shutdown still need them.
+func inBackground(ctx context.Context, workers ...func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	for _, worker := range workers {
+		running.Go(func() { worker(ctx) })
+	}
+	return func() { cancel(); running.Wait() }
+}
+
+func readiness(follower *projections.Follower, relay *fanout.Relay) api.ReadinessCheck {
+	return func(ctx context.Context) (state api.Readiness, err error) {
+		if lag, err := relay.Lag(ctx); err == nil {
+			state.RelayLag = &lag
+		}
+		state.ReadModelLag, err = follower.Lag(ctx)
+		return state, err
+	}
+}

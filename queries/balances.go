@@ -1,0 +1,74 @@
+package queries
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"math/big"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"daybook/domain"
+	"daybook/projections"
+)
+
+// Total is a sum of amounts, in minor units. It can outgrow 64 bits, and is a JSON number all the same.
+type Total struct{ big.Int }
+
+// Scan implements sql.Scanner.
+func (t *Total) Scan(value any) error {
+	if _, ok := t.SetString(fmt.Sprint(value), 10); !ok {
+		return fmt.Errorf("%v is not a whole number", value)
+	}
+	return nil
+}
+
+// Balance is an account's totals in one currency.
+type Balance struct {
+	Account  domain.Account  `json:"account"`
+	Currency domain.Currency `json:"currency"`
+	Debits   Total           `json:"debits"`
+	Credits  Total           `json:"credits"`
+	// Balance is on the account's normal side.
+	Balance Total `json:"balance"`
+}
+
+// BalanceFilter selects balances. A zero field selects all.
+type BalanceFilter struct {
+	Account  domain.Account
+	Prefix   string
+	Currency domain.Currency
+	Negative *bool
+}
+
+const normalBalance = "CASE WHEN debit_normal THEN debits - credits ELSE credits - debits END"
+
+var balanceShape = shape[Balance]{
+	columns: "account, currency, debits, credits, " + normalBalance,
+	order:   "account, currency",
+	scan: func(row pgx.CollectableRow) (b Balance, err error) {
+		err = row.Scan(&b.Account, &b.Currency, &b.Debits, &b.Credits, &b.Balance)
+		return b, err
+	},
+}
+
+// Balances lists the accounts that have postings, by name and currency.
+func (r *Reader) Balances(ctx context.Context, view View, filter BalanceFilter, page Page) (List[Balance], error) {
+	s := from(view, projections.Balances).
+		equal("account", string(filter.Account)).
+		equal("currency", string(filter.Currency.Canonical())).
+		when(filter.Prefix != "", "starts_with(account, ?)", filter.Prefix).
+		when(filter.Negative != nil, "("+normalBalance+" < 0) = ?", filter.Negative)
+	if page.Cursor != "" {
+		last, err := base64.RawURLEncoding.DecodeString(string(page.Cursor))
+		account, currency, ok := strings.Cut(string(last), " ")
+		if err != nil || !ok || domain.ValidateText("cursor", string(last)) != nil {
+			return List[Balance]{}, errBadCursor
+		}
+		s.where("(account, currency) > (?, ?)", account, currency)
+	}
+	return balanceShape.page(ctx, r, s, page, func(b Balance) Cursor {
+		return Cursor(base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%s %s", b.Account, b.Currency)))
+	})
+}
