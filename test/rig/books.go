@@ -1,0 +1,81 @@
+package rig
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/stretchr/testify/require"
+
+	"daybook/domain"
+	"daybook/queries"
+)
+
+// books is all that the API says about a tenant's money, oldest first.
+type books struct {
+	payments   []domain.Payment
+	operations []domain.Operation
+	entries    []queries.Entry
+	balances   map[holding]totals
+}
+
+type holding struct {
+	account  domain.Account
+	currency domain.Currency
+}
+
+// totals are decimal numbers, which unlike big.Int values can be compared.
+type totals struct{ debits, credits, balance string }
+
+// CheckBooks is how every scenario ends. It requires that the tenant's debits equal its credits in each
+// currency, that no payment is overdrawn, and that a replay of its log gives what its queries give.
+func (c *Client) CheckBooks() {
+	c.t.Helper()
+	var (
+		events []Event
+		served books
+	)
+	Await(c.t, "the log to stand still", func() bool {
+		events, served = c.Events(""), c.readBooks()
+		return len(c.Events("cursor="+events[len(events)-1].ID.String())) == 0
+	})
+	replayed := replay(c.t, events)
+	requireSame(c, "payments", replayed.payments, served.payments)
+	requireSame(c, "operations", replayed.operations, served.operations)
+	requireSame(c, "entries", replayed.entries, served.entries)
+	require.Equal(c.t, replayed.balances, served.balances, "balances")
+}
+
+func (c *Client) readBooks() books {
+	c.t.Helper()
+	b := books{payments: c.Payments(""), operations: c.Operations(""), entries: c.Entries(""), balances: map[holding]totals{}}
+	slices.Reverse(b.payments)
+	slices.Reverse(b.operations)
+
+	excess := sums[domain.Currency]{}
+	for _, row := range c.Balances("") {
+		b.balances[holding{row.Account, row.Currency}] = totals{row.Debits.String(), row.Credits.String(), row.Balance.String()}
+		excess.add(row.Currency, new(big.Int).Sub(&row.Debits.Int, &row.Credits.Int))
+	}
+	for currency, sum := range excess {
+		require.Equal(c.t, "0", sum.String(), "debits less credits in %s", currency)
+	}
+	return b
+}
+
+// requireSame shows only the first difference, since the lists may be long.
+func requireSame[T any](c *Client, what string, replayed, served []T) {
+	c.t.Helper()
+	for i := range min(len(replayed), len(served)) {
+		require.Equal(c.t, replayed[i], served[i], "%s, number %d", what, i)
+	}
+	require.Zero(c.t, len(served)-len(replayed), "%s served beyond those in the log", what)
+}
+
+type sums[K comparable] map[K]*big.Int
+
+func (s sums[K]) add(key K, amount *big.Int) {
+	if s[key] == nil {
+		s[key] = new(big.Int)
+	}
+	s[key].Add(s[key], amount)
+}

@@ -1,0 +1,6 @@
+package rig
+
+import "syscall"
+
+// dieWithParent keeps a test binary that panics or times out from leaving servers behind.
+func dieWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM} }
