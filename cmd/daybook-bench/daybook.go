@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"daybook/cmd/daybook/api"
+	"daybook/domain"
+	"daybook/projections/fanout"
+)
+
+const tenantName = "bench"
+
+// daybook is the real program with its defaults, every worker running, and one tenant.
+type daybook struct {
+	*process
+	binary, dir string
+	environment []string
+	apiKey      string
+	tenant      domain.TenantID
+}
+
+func startDaybook(ctx context.Context, binary, dir, databaseURL string) (*daybook, error) {
+	d := &daybook{binary: binary, dir: dir}
+	// The caller's own settings could point the benchmark at a real ledger.
+	d.environment = slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "DAYBOOK_") })
+	d.environment = append(d.environment,
+		"DAYBOOK_DATABASE_URL="+databaseURL, "DAYBOOK_DATA_DIR="+dir, "DAYBOOK_SECRET="+rand.Text()+rand.Text())
+
+	var err error
+	if d.apiKey, err = d.run(ctx, "tenants", "create", tenantName); err != nil {
+		return nil, err
+	}
+	d.process, err = start(d.command(ctx, "serve", "--listen", "127.0.0.1:0", "--nats-listen", "127.0.0.1:0", "--rate-limit", "10000000"))
+	if err != nil {
+		return nil, err
+	}
+	var first struct {
+		Data []domain.Address `json:"data"`
+	}
+	if err := get(ctx, d, "/v1/events?limit=1", &first); err != nil {
+		d.stop()
+		return nil, err
+	}
+	d.tenant = first.Data[0].Tenant
+	return d, nil
+}
+
+func (d *daybook) command(ctx context.Context, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, d.binary, args...)
+	command.Env = d.environment
+	return command
+}
+
+func (d *daybook) run(ctx context.Context, args ...string) (string, error) {
+	var complaints strings.Builder
+	command := d.command(ctx, args...)
+	command.Stderr = &complaints
+	output, err := command.Output()
+	if err != nil {
+		return "", fmt.Errorf("daybook %s: %w: %s", args[0], err, &complaints)
+	}
+	return strings.TrimSpace(string(output)), nil
+}
+
+func get[T any](ctx context.Context, d *daybook, path string, into *T) error {
+	c, err := dial(ctx, d.address, d.apiKey)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	body, err := c.send(request{path: path})
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(body, into)
+}
+
+// settle waits until every read model and NATS hold all that has been acknowledged.
+func (d *daybook) settle(ctx context.Context) error {
+	return until(ctx, "the read models and NATS", func() (bool, error) {
+		var state api.Readiness
+		err := get(ctx, d, "/readyz", &state)
+		settled := state.RelayLag != nil && *state.RelayLag == 0
+		for _, lag := range state.ReadModelLag {
+			settled = settled && lag == 0
+		}
+		return settled, err
+	})
+}
+
+// published counts the messages of one type, as a subscriber finds them.
+func (d *daybook) published(ctx context.Context, eventType domain.EventType) (int64, error) {
+	url, err := os.ReadFile(filepath.Join(d.dir, "nats.url"))
+	if err != nil {
+		return 0, err
+	}
+	conn, err := nats.Connect(strings.TrimSpace(string(url)))
+	if err != nil {
+		return 0, err
+	}
+	defer conn.Close()
+	js, err := jetstream.New(conn)
+	if err != nil {
+		return 0, err
+	}
+	stream, err := js.Stream(ctx, fanout.StreamName)
+	if err != nil {
+		return 0, err
+	}
+	subject := "daybook." + tenantName + "." + string(eventType)
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(subject))
+	if err != nil {
+		return 0, err
+	}
+	return int64(info.State.Subjects[subject]), nil
+}

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"daybook/domain"
+)
+
+// workloads are the loads on Daybook, with a tally of what its books should then say.
+type workloads struct {
+	*bench
+	daybook *daybook
+
+	sold, captured, refunded int64
+}
+
+func (w *workloads) load(requests func(int64) request) load {
+	return load{
+		address: w.daybook.address, apiKey: w.daybook.apiKey, settle: w.daybook.settle,
+		connections: w.Connections, duration: w.Duration / 2, request: requests,
+	}
+}
+
+func (w *workloads) measure(ctx context.Context, work string, l load) (int64, error) {
+	m, err := l.run(ctx)
+	w.report.add(work, l.connections, m)
+	return m.count, err
+}
+
+// prepare sends n requests without measuring them.
+func (w *workloads) prepare(ctx context.Context, n int64, requests func(int64) request) error {
+	l := w.load(requests)
+	l.limit, l.duration = n, time.Hour
+	_, err := l.run(ctx)
+	return err
+}
+
+func (w *workloads) payments(ctx context.Context) error {
+	many, one, sold, err := w.sell(ctx, w.load(nil))
+	if err != nil {
+		return err
+	}
+	w.sold += sold
+	w.report.addPayments(w.Connections, many, one)
+
+	var bytes int64
+	err = w.pool.QueryRow(ctx, `
+		SELECT sum(pg_total_relation_size(oid)) FROM pg_class
+		WHERE relkind = 'r' AND starts_with(relnamespace::regnamespace::text, 'daybook')`).Scan(&bytes)
+	w.report.note("PostgreSQL bytes for each payment, all tables: %d", bytes/sold)
+	return err
+}
+
+func (w *workloads) rebuild(ctx context.Context) error {
+	started := time.Now()
+	_, err := w.daybook.run(ctx, "rebuild")
+	w.report.add("rebuild, in payments", 0, measurement{count: w.sold, elapsed: time.Since(started)})
+	return err
+}
+
+func (w *workloads) repeats(ctx context.Context) error {
+	const keys = 5000
+	sale := w.creating(saleBody)
+	if err := w.prepare(ctx, keys, sale); err != nil {
+		return err
+	}
+	w.sold += keys
+	_, err := w.measure(ctx, "repeats of used keys", w.load(func(n int64) request { return sale(n % keys) }))
+	return err
+}
+
+// captures captures a unit of each of many payments, and then refunds it.
+func (w *workloads) captures(ctx context.Context) (err error) {
+	payments := max(w.sold/4, 1)
+	authorize := w.creating(`{"amount":1000,"currency":"USD","processor":"external","capture":"manual"}`)
+	if err := w.prepare(ctx, payments, authorize); err != nil {
+		return err
+	}
+	change := func(route string, limit int64) load {
+		l := w.load(func(n int64) request {
+			id := domain.PaymentID(domain.IdempotencyKey(authorize(n).key).Operation(w.daybook.tenant, domain.ScopePayment))
+			return request{path: fmt.Sprintf("/v1/payments/%s/%s", id, route), key: strconv.FormatInt(n, 10), body: `{"amount":1}`}
+		})
+		l.limit = limit
+		return l
+	}
+	if w.captured, err = w.measure(ctx, "captures", change("captures", payments)); err != nil {
+		return err
+	}
+	w.refunded, err = w.measure(ctx, "refunds", change("refunds", w.captured))
+	return err
+}
+
+func (w *workloads) balances(ctx context.Context) error {
+	_, err := w.measure(ctx, "fresh balance reads", w.load(func(int64) request { return request{path: "/v1/balances?account=main"} }))
+	return err
+}
