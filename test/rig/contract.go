@@ -35,9 +35,6 @@ var loadContract = sync.OnceValues(func() (c contract, err error) {
 
 // conform returns the way in which an answer departs from the OpenAPI file, if it does.
 func conform(request *http.Request, answer Answer) error {
-	if len(api.Spec) == 0 {
-		return nil
-	}
 	c, err := loadContract()
 	if err != nil {
 		return err

@@ -74,7 +74,7 @@ func JetStream(t testing.TB, url string, options ...nats.Option) jetstream.JetSt
 
 // CheckStream waits for the tenant's last event to reach the NATS at the URL. It then requires the tenant's
 // messages to be its log: in order, each once, byte for byte, under the right subject and message ID.
-func (c *Client) CheckStream(url string) {
+func (c *Client) CheckStream(url string, options ...nats.Option) {
 	c.t.Helper()
 	events := c.Events("")
 	prefix := "daybook." + events[0].Data.Name + "."
@@ -85,7 +85,7 @@ func (c *Client) CheckStream(url string) {
 
 	ctx, cancel := context.WithTimeout(context.Background(), Patience)
 	defer cancel()
-	js, last := JetStream(c.t, url), want[len(want)-1]
+	js, last := JetStream(c.t, url, options...), want[len(want)-1]
 	var stream jetstream.Stream
 	Await(c.t, "the last event to reach NATS", func() bool {
 		var err error
