@@ -6,14 +6,18 @@ import (
 	"unicode"
 )
 
+// wordPattern leaves out letters that have no case, since most such scripts put no space before a number.
+const wordPattern = `(?:(?:\d\.)+\d|[\p{Lu}\p{Ll}\pN_])+`
+
 var (
 	// A token runs on through hyphens and decimal points, so the digits in a UUID,
 	// a fraction or "INV-4242…" are not a number of their own.
-	token = regexp.MustCompile(`[\pL\pN_]+(?:-[\pL\pN_]+|\b\.\d+)*`)
+	token = regexp.MustCompile(wordPattern + `(?:-` + wordPattern + `)*`)
 	// groupedDigits is a token that could be a card number or a part of one.
 	groupedDigits = regexp.MustCompile(`^\d{3,}(?:[-.]\d{3,})*$`)
-	// blockOfFour is what precedes the middle of an IBAN or of a longer number in groups.
-	blockOfFour = regexp.MustCompile(`^[A-Z\d]{2}\d\d$`)
+	// leadingGroups is what precedes the middle of an IBAN or of a longer number in groups.
+	// The year of an expiry date, as in 12/2027, is not such a group.
+	leadingGroups = regexp.MustCompile(`(?:\b[A-Z]{2}\d\d(?: [A-Z\d]{4})*|(?:^|[^\w/.-])\d{4}) $`)
 
 	networkNumber = regexp.MustCompile(`^(?:` +
 		`3[47]\d{13}` + // American Express
@@ -23,11 +27,14 @@ var (
 		`)$`)
 	trackData   = regexp.MustCompile(`[Bb]\d{13,19}\^[^^]{0,26}\^\d{4}|(?:^|\D)\d{13,19}=\d{2}(?:0[1-9]|1[0-2])\d{3}`)
 	cardDataKey = regexp.MustCompile(
-		`(?:cv[vc]2?|cardverification(?:value|code)|securitycode|(?:card|^cc)(?:number|num|no|pin)|^track(?:[12]|[12]?data)|pinblock)$`)
+		`(?:cv[vc]2?(?:code|number|value)?|^pan|cardverification(?:value|code)|securitycode|(?:card|^cc)(?:number|num|no|pin)|^track(?:[12]|[12]?data)|pinblock)$`)
 )
 
 // shortestNumber spares text with fewer digits a closer look.
 const shortestNumber = 15
+
+// longestIBAN is in bytes, with the spaces.
+const longestIBAN = 42
 
 func holdsCardData(text string) bool { return holdsTrackData(text) || holdsCardNumber(text) }
 
@@ -47,10 +54,10 @@ func holdsCardNumber(text string) bool {
 	}
 	spans := token.FindAllStringIndex(text, -1)
 	word := func(i int) string { return text[spans[i][0]:spans[i][1]] }
-	adjacent := func(i int) bool { return strings.Trim(keep(text[spans[i-1][1]:spans[i][0]], isVisible), "-") == "" }
+	adjacent := func(i int) bool { return strings.TrimFunc(text[spans[i-1][1]:spans[i][0]], separatesGroups) == "" }
 
-	for first := range spans {
-		if first > 0 && adjacent(first) && blockOfFour.MatchString(word(first-1)) && len(word(first)) == 4 {
+	for first, span := range spans {
+		if len(word(first)) == 4 && leadingGroups.MatchString(text[max(span[0]-longestIBAN, 0):span[0]]) {
 			continue
 		}
 		digits := ""
@@ -76,7 +83,7 @@ func passesLuhn(digits string) bool {
 	return sum%10 == 0
 }
 
-func isVisible(r rune) bool { return !unicode.IsSpace(r) }
+func separatesGroups(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Pd, r) }
 
 func keep(text string, wanted func(rune) bool) string {
 	return strings.Map(func(r rune) rune {

@@ -11,12 +11,14 @@ import (
 // ID is 16 bytes, written as its kind's prefix and 32 hexadecimal digits.
 type ID[Kind idKind] [16]byte
 
-// The kinds of ID. A payment and the operation that opened it have the same bytes,
-// as do an operation and its first event.
 type (
-	TenantID    = ID[tenantKind]
-	KeyID       = ID[keyKind]
-	PaymentID   = ID[paymentKind]
+	// TenantID is random.
+	TenantID = ID[tenantKind]
+	// KeyID is a hash of an API key's secret.
+	KeyID = ID[keyKind]
+	// PaymentID has the same bytes as the ID of the operation that opened the payment.
+	PaymentID = ID[paymentKind]
+	// OperationID has the same bytes as the ID of the operation's first event.
 	OperationID = ID[operationKind]
 )
 

@@ -1,0 +1,90 @@
+package domain_test
+
+import (
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"daybook/domain"
+)
+
+// sampleEvents has every type of event, in the order of testdata/events.jsonl.
+func sampleEvents(t *testing.T) []domain.Event {
+	t.Helper()
+	key := domain.KeyID{0xee}
+	header := func(id [16]byte, subject domain.Subject, revision domain.Revision) domain.Header {
+		return domain.Header{ID: id, Tenant: tenant, Subject: subject, Revision: revision, Time: noon, Actor: "operator"}
+	}
+	events := slices.Concat(
+		domain.Record(header(tenant, domain.TenantName("demo").Subject(), 0), &domain.TenantCreated{Name: "demo"}),
+		domain.Record(header(key, key.Subject(), 0), &domain.KeyCreated{Name: "till", Role: domain.RoleWrite}),
+		domain.Record(header([16]byte{0xef}, key.Subject(), 1), &domain.KeyRevoked{}),
+	)
+	described := fullCreate
+	described.Account, described.Description = "", `Café <"&>`
+	for _, history := range []commands{{described, domain.Capture{Amount: 400}, fullRefund, fullRefund, fullVoid}, {sale}} {
+		var p domain.Payment
+		for _, command := range history {
+			next, recorded, err := apply(p, command, noon)
+			require.NoError(t, err)
+			p, events = next, append(events, recorded...)
+		}
+	}
+	_, expiry, err := apply(after(t, authorize), domain.Expire{}, deadline)
+	require.NoError(t, err)
+	return append(events, expiry...)
+}
+
+// storedEvents is what logs already hold, so its lines may be added to but never changed.
+func storedEvents(t *testing.T) []string {
+	t.Helper()
+	stored, err := os.ReadFile("testdata/events.jsonl")
+	require.NoError(t, err)
+	return strings.Split(strings.TrimSpace(string(stored)), "\n")
+}
+
+func TestStoredBytesNeverChange(t *testing.T) {
+	t.Parallel()
+	events, stored, covered := sampleEvents(t), storedEvents(t), map[domain.EventType]bool{}
+	require.Len(t, stored, len(events))
+	for i, event := range events {
+		encoded, err := event.Encode()
+		require.NoError(t, err)
+		assert.Equal(t, stored[i], string(encoded))
+		assert.NotContains(t, string(encoded), fullCreate.PaymentMethod)
+
+		decoded, err := domain.Decode([]byte(stored[i]))
+		require.NoError(t, err)
+		assert.Equal(t, event, decoded)
+		covered[event.Fact.Type()] = true
+	}
+	assert.Equal(t, domain.EventTypes(), slices.Sorted(maps.Keys(covered)), "every type needs a sample")
+}
+
+func TestALaterReleasesEventIsNeverSkipped(t *testing.T) {
+	t.Parallel()
+	known := storedEvents(t)[0]
+	for _, change := range [][2]string{{`"version":1`, `"version":2`}, {`"version":1,`, ""}, {"tenant.created", "tenant.merged"}} {
+		later := []byte(strings.Replace(known, change[0], change[1], 1))
+		_, err := domain.Decode(later)
+		require.ErrorIs(t, err, domain.ErrUnknownEvent, change)
+
+		address, err := domain.DecodeAddress(later)
+		require.NoError(t, err, "it can still be published")
+		assert.Equal(t, tenant, address.Tenant)
+	}
+}
+
+func TestDamagedEventsAreErrors(t *testing.T) {
+	t.Parallel()
+	known := storedEvents(t)[0]
+	for _, damaged := range []string{"", "null", "{}", known[:len(known)-1], strings.Replace(known, "ten_", "pay_", 1)} {
+		_, err := domain.Decode([]byte(damaged))
+		assert.Error(t, err, damaged)
+	}
+}

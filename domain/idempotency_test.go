@@ -1,0 +1,126 @@
+package domain_test
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"daybook/domain"
+)
+
+// The hashes in this file were computed outside Go, from the formulas in docs/idempotency.md.
+// If one no longer matches, keys that are in use would be taken for new ones: mend the code, never the test.
+
+var (
+	tenant  = domain.TenantID{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
+	payment = domain.PaymentID{16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31}
+
+	fullCreate = domain.CreatePayment{
+		Amount: 1000, Currency: "USD", Processor: "external", Capture: domain.CaptureManual, Account: "shop",
+		PaymentMethod: "tok_1", Reference: "order-1", ProcessorReference: "ch_1", Description: "Café",
+		Metadata: domain.Metadata{"b": "2", "a": ""}, ExpiresAt: new(time.Date(2027, 1, 9, 12, 0, 0, 123456789, time.UTC)),
+	}
+	fullCapture = domain.Capture{Amount: 400, Final: true, ProcessorReference: "ch_2"}
+	fullVoid    = domain.Void{ProcessorReference: "ch_3"}
+	fullRefund  = domain.Refund{Amount: 300, Reason: "broken", ProcessorReference: "re_1"}
+)
+
+func TestOperationIDsNeverChange(t *testing.T) {
+	t.Parallel()
+	for want, command := range map[string]domain.PaymentCommand{
+		"op_6561e0a6e60d8761844b3424beb67105": domain.CreatePayment{},
+		"op_870d5dc49a2c86d38e8eddd52a702797": domain.Capture{},
+		"op_b655fed2a0d480888c42ac399c399d7f": domain.Void{},
+		"op_b8449ec32f778128898fb12590b55a06": domain.Refund{},
+		"op_9175a04d752789c8bfeff356213cbc77": domain.Expire{Processor: "external"},
+	} {
+		assert.Equal(t, want, domain.IdempotencyKey("order-1").Operation(tenant, command.Scope()).String(), command.Scope())
+	}
+}
+
+func TestOtherDerivedIDsNeverChange(t *testing.T) {
+	t.Parallel()
+	assert.Equal(t, "name_3dd36023c6628d18ab6c2ecc1b7154e9", domain.TenantName("demo").Subject().String())
+	assert.Equal(t, "key_cdf5852118db8c5095ba117e09918cf9", domain.KeySecretOf([24]byte{0xab}).ID().String())
+	events := domain.Record(domain.Header{ID: domain.EventID(payment)}, &domain.KeyRevoked{}, &domain.KeyRevoked{})
+	assert.Equal(t, "bc891bac-ed5f-8bef-b4f1-f153d8be9109", events[1].ID.String())
+}
+
+func TestFingerprintsNeverChange(t *testing.T) {
+	t.Parallel()
+	for want, command := range map[string]domain.PaymentCommand{
+		"e02afaa678fa2f9a433e655d98868f60": sale,
+		"bfc71e3bf4afc3f28485bad6afb907c3": fullCreate,
+		"1c03348fe73501ea4a74bdd4cc5d9424": domain.Capture{Amount: 400},
+		"51254ce369bb7b482e034b2a22f64c89": fullCapture,
+		"f2464b6075f64c794ecb0343c7807ca3": domain.Void{},
+		"3e1cedb0ccad18b178c06351635c74f6": fullVoid,
+		"327e0ab096bb74a714db6db83abe1562": fullRefund,
+	} {
+		assert.Equal(t, want, fmt.Sprintf("%x", domain.FingerprintOf(payment, command)), "%+v", command)
+	}
+}
+
+func fingerprintOfBody(t *testing.T, body string) domain.Fingerprint {
+	t.Helper()
+	var command domain.CreatePayment
+	require.NoError(t, json.Unmarshal([]byte(body), &command))
+	return domain.FingerprintOf(payment, command)
+}
+
+func TestFingerprintIgnoresSpelling(t *testing.T) {
+	t.Parallel()
+	for _, pair := range [][2]string{
+		{`{"amount":1,"currency":"USD"}`, `{ "currency": "usd", "amount": 1 }`},
+		{`{}`, `{"capture":"automatic","account":"main","reference":"","metadata":{},"expires_at":null}`},
+		{`{"metadata":{"a":"1","b":"é"}}`, `{"metadata":{"b":"\u00e9","a":"1"}}`},
+		{`{"expires_at":"2027-01-09T12:00:00Z"}`, `{"expires_at":"2027-01-09T13:00:00.000+01:00"}`},
+	} {
+		assert.Equal(t, fingerprintOfBody(t, pair[0]), fingerprintOfBody(t, pair[1]), pair)
+	}
+}
+
+func TestFingerprintTellsRequestsApart(t *testing.T) {
+	t.Parallel()
+	seen := map[domain.Fingerprint]string{domain.FingerprintOf(domain.PaymentID{1}, domain.CreatePayment{}): "another payment"}
+	for _, body := range []string{
+		`{}`, `{"amount":1}`, `{"amount":10}`, `{"currency":"USD"}`, `{"currency":"EUR"}`, `{"currency":"uſd"}`,
+		`{"reference":"a"}`, `{"reference":"A"}`, `{"reference":"a "}`, `{"description":"a"}`, `{"processor_reference":"a"}`,
+		`{"reference":"adescriptionb"}`, `{"reference":"a","description":"b"}`,
+		`{"metadata":{"a":""}}`, `{"metadata":{"a":"bc"}}`, `{"metadata":{"ab":"c"}}`, `{"metadata":{"reference":"a"}}`,
+		`{"expires_at":"1970-01-01T00:00:00Z"}`, `{"expires_at":"1970-01-01T00:00:00.000001Z"}`,
+	} {
+		fingerprint := fingerprintOfBody(t, body)
+		assert.Empty(t, seen[fingerprint], body)
+		seen[fingerprint] = body
+	}
+}
+
+// This also fails for a field that is added to a command and forgotten in its fingerprint.
+func TestFingerprintCoversEveryField(t *testing.T) {
+	t.Parallel()
+	for _, full := range []domain.PaymentCommand{fullCreate, fullCapture, fullVoid, fullRefund} {
+		for field := range reflect.TypeOf(full).Fields() {
+			without := reflect.New(reflect.TypeOf(full)).Elem()
+			without.Set(reflect.ValueOf(full))
+			without.FieldByIndex(field.Index).SetZero()
+			assert.NotEqual(t, domain.FingerprintOf(payment, full), domain.FingerprintOf(payment, without.Interface().(domain.PaymentCommand)),
+				"%T.%s", full, field.Name)
+		}
+	}
+}
+
+func TestKeysArePrintableASCII(t *testing.T) {
+	t.Parallel()
+	for key, valid := range map[string]bool{
+		"! ~": true, strings.Repeat("k", 255): true, strings.Repeat("k", 256): false, "": false, "a\tb": false, "\x7f": false, "é": false,
+	} {
+		assert.Equal(t, valid, domain.IdempotencyKey(key).Validate() == nil, "%q", key)
+	}
+}

@@ -1,0 +1,63 @@
+package domain_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"daybook/domain"
+)
+
+func TestTheManualHasTheStateMatrix(t *testing.T) {
+	t.Parallel()
+	part, refund := domain.Capture{Amount: 400}, domain.Refund{Amount: 100}
+	columns := commands{domain.Capture{Amount: 100}, domain.Capture{Amount: 100, Final: true}, domain.Void{}, refund, domain.Expire{}}
+	matrix := "| Status | Of 1000 | Capture 100 | Final capture 100 | Void | Refund 100 | Expiry |\n|---|---|---|---|---|---|---|\n"
+	for _, row := range []struct {
+		note  string
+		given commands
+		now   time.Time
+	}{
+		{"none captured", commands{authorize}, noon},
+		{"none captured, past `expires_at`", commands{authorize}, deadline},
+		{"400 captured", commands{authorize, part}, noon},
+		{"400 captured, past `expires_at`", commands{authorize, part}, deadline},
+		{"all captured", commands{sale}, noon},
+		{"400 captured, the rest released", commands{authorize, part, domain.Void{}}, noon},
+		{"400 captured, 100 refunded", commands{authorize, part, refund}, noon},
+		{"all captured, 900 refunded", commands{sale, domain.Refund{Amount: 900}}, noon},
+		{"all refunded", commands{sale, domain.Refund{Amount: 1000}}, noon},
+		{"all released", commands{authorize, domain.Void{}}, noon},
+		{"all released", commands{authorize, domain.Expire{}}, deadline},
+	} {
+		p := after(t, row.given...)
+		cells := []string{string(p.Status), row.note}
+		for _, command := range columns {
+			cells = append(cells, outcome(t, p, command, row.now))
+		}
+		matrix += "| " + strings.Join(cells, " | ") + " |\n"
+	}
+
+	manual, err := os.ReadFile("../docs/payments.md")
+	require.NoError(t, err)
+	if !strings.Contains(string(manual), "\n\n"+matrix+"\n") {
+		t.Errorf("docs/payments.md differs from the code, whose matrix is\n%s", matrix)
+	}
+}
+
+func outcome(t *testing.T, p domain.Payment, command domain.PaymentCommand, now time.Time) string {
+	t.Helper()
+	p, events, err := apply(p, command, now)
+	if err != nil {
+		require.ErrorIs(t, err, domain.ErrNothingToExpire)
+		return "–"
+	}
+	if code := lastStep(events).Operation.Refusal.Code; code != "" {
+		return fmt.Sprintf("`%s`", code)
+	}
+	return "→ " + string(p.Status)
+}
