@@ -17,7 +17,7 @@ const (
 
 // Consume handles a JetStream consumer's messages one at a time, and acknowledges each after its
 // transaction has committed. A message whose handler fails comes again later, after others.
-// It returns nil when ctx ends, and an error if the JetStream consumer is gone.
+// It outlasts outages of NATS, returns nil when ctx ends, and an error if the JetStream consumer is gone.
 func (i *Inbox) Consume(ctx context.Context, from jetstream.Consumer, handler Handler, log *slog.Logger) error {
 	messages, err := from.Messages(jetstream.PullMaxMessages(prefetch))
 	if err != nil {
@@ -26,9 +26,17 @@ func (i *Inbox) Consume(ctx context.Context, from jetstream.Consumer, handler Ha
 	defer messages.Stop()
 	for {
 		message, err := messages.Next(jetstream.NextContext(ctx))
-		if ctx.Err() != nil {
-			return nil //nolint:nilerr // being told to stop is not a failure
-		} else if err != nil {
+		switch {
+		case ctx.Err() != nil:
+			return nil
+		case errors.Is(err, jetstream.ErrNoHeartbeat):
+			// NATS is as silent about a consumer that it has lost as it is during an outage.
+			if _, err := from.Info(ctx); errors.Is(err, jetstream.ErrConsumerNotFound) || errors.Is(err, jetstream.ErrStreamNotFound) {
+				return fmt.Errorf("consume: %w", err)
+			}
+			log.Warn("NATS has gone quiet; asking again")
+			continue
+		case err != nil:
 			return fmt.Errorf("consume: %w", err)
 		}
 		if err := i.settle(ctx, message, handler); err != nil && ctx.Err() == nil {

@@ -52,7 +52,7 @@ func Open(ctx context.Context, pool *pgxpool.Pool, consumer string) (*Inbox, err
 // at it just now, Handle waits to see whether that one commits.
 func (i *Inbox) Handle(ctx context.Context, body []byte, handler Handler) error {
 	message := Message{Body: body}
-	if err := json.Unmarshal(body, &message); err != nil || message.ID == (domain.EventID{}) {
+	if err := json.Unmarshal(body, &message); err != nil || message.ID == (domain.EventID{}) || message.Type == "" {
 		return errors.Join(ErrNotAnEvent, err)
 	}
 	err := pgx.BeginFunc(ctx, i.pool, func(tx pgx.Tx) error {
