@@ -1,0 +1,5 @@
+// Package model tests the whole ledger, in one process on a real PostgreSQL, against a
+// simple model of it. The seed is fixed; to explore further:
+//
+//	go test ./test/model -rapid.seed=0 -rapid.checks=1000
+package model
