@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	driver "github.com/EventStore/EventStore-Client-Go/v4/esdb"
@@ -17,7 +16,7 @@ import (
 // Append implements eventstore.Store. The server cannot be asked for its
 // time, so Decided is judged by this node's clock alone.
 func (s *Store) Append(ctx context.Context, a eventstore.Append) error {
-	if err := validate(a); err != nil {
+	if err := a.Validate(); err != nil {
 		return err
 	}
 	return s.admit(func() error {
@@ -30,14 +29,6 @@ func (s *Store) Append(ctx context.Context, a eventstore.Append) error {
 		}
 		return err
 	})
-}
-
-func validate(a eventstore.Append) error {
-	if slices.ContainsFunc(a.Events, func(e eventstore.Event) bool { return e.ID == eventstore.ID{} }) {
-		// The client would store the event under a random ID.
-		return fmt.Errorf("%w: an event's ID is zero", eventstore.ErrInvalidAppend)
-	}
-	return a.Validate()
 }
 
 func (s *Store) store(ctx context.Context, a eventstore.Append) error {
