@@ -74,7 +74,7 @@ func independent(calls []*appendCall) (group, rest []*appendCall) {
 // commit stores a group of independent appends, and sets the error of each that was left out.
 func (s *Store) commit(ctx context.Context, group []*appendCall) error {
 	events := columnsOf(group)
-	rows, _ := s.pool.Query(ctx, "SELECT event, fault FROM daybook.append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+	rows, _ := s.writer.Query(ctx, "SELECT event, fault FROM daybook.append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
 		int64(database.AppendLock), database.Patience.String(), eventstore.MaxDelay, eventstore.MaxClockLead,
 		events.appends, events.ids, events.streams, events.revisions, events.decided, events.data)
 	var (
@@ -88,7 +88,7 @@ func (s *Store) commit(ctx context.Context, group []*appendCall) error {
 		}
 		return nil
 	})
-	return database.EvictIfBlocked(ctx, s.pool, database.AppendLock, err)
+	return database.EvictIfBlocked(ctx, s.writer, database.AppendLock, err)
 }
 
 func rejection(fault string, id eventstore.ID) error {

@@ -22,6 +22,7 @@ var migrations embed.FS
 // Store implements eventstore.Store.
 type Store struct {
 	pool     *pgxpool.Pool
+	writer   *pgxpool.Pool
 	identity eventstore.ID
 	appends  *batcher[eventstore.Append, struct{}]
 	reads    *batcher[streamRange, []eventstore.Record]
@@ -31,6 +32,7 @@ var _ eventstore.Store = (*Store)(nil)
 
 // Open migrates the log's tables and starts the store. The pool stays the caller's,
 // and should not be shared with slow queries, which would make commands wait.
+// Appends use one more connection to the same database.
 func Open(ctx context.Context, pool *pgxpool.Pool) (*Store, error) {
 	if err := database.Migrate(ctx, pool, "eventstore", migrations); err != nil {
 		return nil, err
@@ -38,6 +40,10 @@ func Open(ctx context.Context, pool *pgxpool.Pool) (*Store, error) {
 	s := &Store{pool: pool}
 	if err := pool.QueryRow(ctx, "SELECT identity FROM daybook.log").Scan((*[16]byte)(&s.identity)); err != nil {
 		return nil, fmt.Errorf("read the log's identity: %w", err)
+	}
+	var err error
+	if s.writer, err = openWriter(ctx, pool.Config()); err != nil {
+		return nil, fmt.Errorf("connect for appends: %w", err)
 	}
 	s.appends = startBatcher(s.commitAll)
 	s.reads = startBatcher(s.readAll)
@@ -51,4 +57,5 @@ func (s *Store) Identity() eventstore.ID { return s.identity }
 func (s *Store) Close() {
 	s.appends.stop()
 	s.reads.stop()
+	s.writer.Close()
 }
