@@ -24,7 +24,7 @@ const (
 // Patience is how long a node waits for a lock before it asks whether the holder is frozen.
 const Patience = 2 * time.Second
 
-// OneMessage, as a statement's first argument, sends it in a form that commits by itself,
+// OneMessage goes first among a statement's arguments, and sends it in a form that commits by itself,
 // so that the node cannot freeze while the statement has rows locked.
 const OneMessage = pgx.QueryExecModeSimpleProtocol
 

@@ -1,0 +1,64 @@
+package database_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"daybook/eventstore/database"
+	"daybook/test/testdb"
+)
+
+func rivals(t *testing.T) (first, second *database.Lease) {
+	t.Helper()
+	pool := testdb.Pool(t)
+	first, err := database.NewLease(t.Context(), pool)
+	require.NoError(t, err)
+	second, err = database.NewLease(t.Context(), pool)
+	require.NoError(t, err)
+	return first, second
+}
+
+func holds(t *testing.T, lease *database.Lease, name string) bool {
+	t.Helper()
+	held, err := lease.Hold(t.Context(), name)
+	require.NoError(t, err)
+	return held
+}
+
+func TestLeaseStaysWithAnOwnerThatRenewsIt(t *testing.T) {
+	t.Parallel()
+	owner, rival := rivals(t)
+	for started, ticks := time.Now(), time.Tick(tick); time.Since(started) < database.LeaseTerm*3/2; <-ticks {
+		require.True(t, holds(t, owner, "work"))
+		require.False(t, holds(t, rival, "work"))
+	}
+	require.True(t, holds(t, rival, "other work"))
+}
+
+func TestLeasePassesFromASilentOwner(t *testing.T) {
+	t.Parallel()
+	owner, rival := rivals(t)
+	started := time.Now()
+	require.True(t, holds(t, owner, "work"))
+
+	require.Eventually(t, func() bool { return holds(t, rival, "work") }, patience, tick)
+
+	require.GreaterOrEqual(t, time.Since(started), database.LeaseTerm)
+	require.False(t, holds(t, owner, "work"))
+}
+
+func TestReleasedLeaseIsFreeAtOnce(t *testing.T) {
+	t.Parallel()
+	owner, rival := rivals(t)
+	require.True(t, holds(t, owner, "work"))
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+
+	owner.Release(ended)
+
+	require.True(t, holds(t, rival, "work"))
+	require.False(t, holds(t, owner, "work"))
+}

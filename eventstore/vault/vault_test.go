@@ -1,0 +1,84 @@
+package vault_test
+
+import (
+	"encoding/hex"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"daybook/eventstore/vault"
+	"daybook/test/testdb"
+)
+
+var secret = strings.Repeat("s", vault.MinSecretCharacters)
+
+func TestMain(m *testing.M) { testdb.Main(m) }
+
+func open(t *testing.T, pool *pgxpool.Pool) *vault.Vault {
+	t.Helper()
+	v, err := vault.Open(t.Context(), pool, secret)
+	require.NoError(t, err)
+	return v
+}
+
+func TestShortSecretIsRefusedAndBindsNothing(t *testing.T) {
+	t.Parallel()
+	pool := testdb.Pool(t)
+	for _, short := range []string{"", secret[1:], strings.Repeat("é", vault.MinSecretCharacters-1)} {
+		_, err := vault.Open(t.Context(), pool, short)
+		require.ErrorIs(t, err, vault.ErrShortSecret)
+	}
+	open(t, pool)
+}
+
+func TestOtherSecretIsRefused(t *testing.T) {
+	t.Parallel()
+	pool := testdb.Pool(t)
+	key := open(t, pool).Key("test")
+
+	_, err := vault.Open(t.Context(), pool, secret+"!")
+
+	require.ErrorIs(t, err, vault.ErrWrongSecret)
+	require.Equal(t, key, open(t, pool).Key("test"))
+}
+
+func TestNodesThatStartTogetherShareTheirKeys(t *testing.T) {
+	t.Parallel()
+	pool := testdb.Pool(t)
+	var (
+		vaults [4]*vault.Vault
+		nodes  errgroup.Group
+	)
+	for i := range vaults {
+		nodes.Go(func() (err error) {
+			vaults[i], err = vault.Open(t.Context(), pool, secret)
+			return err
+		})
+	}
+	require.NoError(t, nodes.Wait())
+	for _, v := range vaults[1:] {
+		require.Equal(t, vaults[0].Key("test"), v.Key("test"))
+	}
+}
+
+func TestKeysDifferByPurposeAndDatabase(t *testing.T) {
+	t.Parallel()
+	here, there := open(t, testdb.Pool(t)), open(t, testdb.Pool(t))
+	require.NotEqual(t, here.Key("one"), here.Key("two"))
+	require.NotEqual(t, here.Key("one"), there.Key("one"))
+}
+
+// A change to the derivation would lock every installation out of its database.
+func TestDerivationNeverChanges(t *testing.T) {
+	t.Parallel()
+	pool := testdb.Pool(t)
+	open(t, pool)
+	_, err := pool.Exec(t.Context(), "UPDATE daybook.vault_keys SET salt = 'salt', proof = decode($1, 'hex')",
+		"5d4b8cbf2c97bc4187c55d64229c5cbfe6eca8fc268eaf661ad902cd3e5d338b")
+	require.NoError(t, err)
+
+	require.Equal(t, "1da0287932477c989ae7a9e17bf37a0b64a4487b71e7d2cf99178b5683354db3", hex.EncodeToString(open(t, pool).Key("test")))
+}
