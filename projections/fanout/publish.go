@@ -19,7 +19,7 @@ const sequenceHeader = "Daybook-Sequence"
 // publish adds records to the end of the stream. Only the last is acknowledged, which is
 // enough, because JetStream is told to take none of them unless it took all before it.
 func (r *Relay) publish(ctx context.Context, s *stream, records []eventstore.Record) error {
-	guard := chained
+	guard := chained(r.cursor.sequence)
 	if s.replicated {
 		guard = batched(rand.Text())
 	}
@@ -60,11 +60,14 @@ func (r *Relay) confirm(ctx context.Context, message *nats.Msg, sequence uint64)
 	return err
 }
 
-// chained makes each message depend on the ID of the one before. A chain of
-// sequences would not do: a stranger's message could stand in for a rejected one.
-func chained(header nats.Header, records []eventstore.Record, i int) {
-	if i > 0 {
-		header.Set(jetstream.ExpectedLastMsgIDHeader, records[i-1].ID.String())
+// chained makes each message depend on the one before, by ID and by sequence. Either alone would let
+// a stranger's message stand in for a rejected one: any message by sequence, an early copy by ID.
+func chained(start uint64) func(nats.Header, []eventstore.Record, int) {
+	return func(header nats.Header, records []eventstore.Record, i int) {
+		if i > 0 {
+			header.Set(jetstream.ExpectedLastMsgIDHeader, records[i-1].ID.String())
+			header.Set(jetstream.ExpectedLastSeqHeader, strconv.FormatUint(start+uint64(i), 10))
+		}
 	}
 }
 

@@ -29,8 +29,10 @@ const (
 	failurePause = time.Second
 	// inspectEvery is how soon an idle relay notices that its stream has changed.
 	inspectEvery = time.Second
-	// pageEvents leaves room for a page's last append within an atomic batch's 1000 messages.
-	pageEvents = 1000 - eventstore.MaxAppendEvents
+	// maxBatch is JetStream's limit for an atomic batch.
+	maxBatch = 1000
+	// pageEvents leaves room in a batch for a page's last append.
+	pageEvents = maxBatch - eventstore.MaxAppendEvents
 )
 
 // Relay copies the log to one JetStream. Nodes that share a JetStream let one of them
@@ -99,7 +101,7 @@ func (r *Relay) step(ctx context.Context) (more bool, err error) {
 		return false, err
 	}
 	if r.cursor == nil {
-		if r.cursor, err = r.resume(ctx); err != nil {
+		if r.cursor, err = r.resume(ctx, s.name); err != nil {
 			return false, err
 		}
 	}
@@ -111,10 +113,11 @@ func (r *Relay) step(ctx context.Context) (more bool, err error) {
 	if err := r.publish(ctx, s, page.Records); err != nil {
 		return false, err
 	}
-	r.cursor = &cursor{sequence: r.cursor.sequence + uint64(len(page.Records)), position: page.Through}
-	if err := r.cursor.save(ctx, r.pool, s.name); err != nil {
+	next := cursor{sequence: r.cursor.sequence + uint64(len(page.Records)), position: page.Through}
+	if err := moveCursor(ctx, r.pool, s.name, *r.cursor, next); err != nil {
 		return false, err
 	}
+	r.cursor = &next
 	head, err := r.store.Head(ctx)
 	return head-page.Through >= pageEvents, err
 }
