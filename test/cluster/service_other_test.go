@@ -1,0 +1,7 @@
+//go:build !linux
+
+package cluster_test
+
+import "syscall"
+
+func quitWithParent(*syscall.SysProcAttr) {}
