@@ -8,10 +8,10 @@ RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/de
 
 DAYBOOK_NATS_LISTEN ?= 127.0.0.1:4222
 
-.PHONY: help build run test lint bench
+.PHONY: help build run consumer test test-eventstore lint bench
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-6s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build bin/daybook
 	go build -o bin/daybook ./cmd/daybook
@@ -21,9 +21,20 @@ run: build ## Serve, with a private PostgreSQL in ./daybook-data and embedded NA
 	@[ -n "$$DAYBOOK_DATABASE_URL" ] || .ci/install postgresql
 	exec bin/daybook serve
 
+consumer: ## Run the example consumer beside `make run`
+	@dir="$${DAYBOOK_DATA_DIR:-daybook-data}"; \
+	nats=$$(cat "$$dir/nats.url") && database=$$(cat "$$dir/database.url") || { echo 'Start `make run` first.' >&2; exit 1; }; \
+	exec go run ./cmd/example-consumer --nats-url "$$nats" --database-url "$$database"
+
 test: ## Run every test
 	@.ci/install postgresql pgbouncer
 	go test $(RACE) ./...
+
+test-eventstore: ## Test against a real KurrentDB: in Docker, or at DAYBOOK_TEST_EVENTSTORE_URL
+	@.ci/install postgresql pgbouncer
+	[ -n "$$DAYBOOK_TEST_EVENTSTORE_URL" ] || docker compose up -d --wait
+	DAYBOOK_TEST_EVENTSTORE_URL="$${DAYBOOK_TEST_EVENTSTORE_URL:-esdb://127.0.0.1:2113?tls=false}" \
+		go test $(RACE) -count=1 ./eventstore/esdb ./test/esdbtest ./test/e2e ./test/cluster
 
 lint: $(LINT) ## Run go vet and golangci-lint, which checks the import rules
 	go vet ./...
