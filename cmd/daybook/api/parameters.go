@@ -80,12 +80,19 @@ func (p *parameters) flag(name string) *bool {
 	return nil
 }
 
-func (p *parameters) id(name string, into encoding.TextUnmarshaler) {
+// filterID refuses the zero ID, which a filter would take for no ID at all.
+func filterID[ID ~[16]byte, Pointer interface {
+	*ID
+	encoding.TextUnmarshaler
+}](p *parameters, name string) (id ID) {
 	if value := p.text(name); value != "" {
-		if err := into.UnmarshalText([]byte(value)); err != nil {
+		if err := Pointer(&id).UnmarshalText([]byte(value)); err != nil {
 			p.fail(name, "%v", err)
+		} else if id == (ID{}) {
+			p.fail(name, "must not be all zeros")
 		}
 	}
+	return id
 }
 
 func (p *parameters) key(name string) domain.IdempotencyKey {
@@ -110,8 +117,12 @@ func (p *parameters) currency() domain.Currency {
 func (p *parameters) time(name string) time.Time {
 	value := p.text(name)
 	parsed, err := time.Parse(time.RFC3339, value)
-	if value != "" && err != nil {
+	switch {
+	case value == "":
+	case err != nil:
 		p.fail(name, "must be %s, with any + written as %%2B", timeExample)
+	case parsed.IsZero():
+		return parsed.Add(time.Nanosecond) // the same to PostgreSQL, but not an open end to a Period
 	}
 	return parsed
 }

@@ -89,14 +89,13 @@ func (s *server) listTimeline(q question) reading[queries.List[jsontext.Value]] 
 }
 
 func (s *server) listOperations(q question) reading[queries.List[domain.Operation]] {
-	filter := queries.OperationFilter{
+	return list(q, queries.OperationFilter{
 		Status:             oneOf(q.parameters, "status", domain.OperationStatuses...),
 		Type:               oneOf(q.parameters, "type", domain.OperationTypes...),
 		ProcessorReference: q.text("processor_reference"),
 		Key:                q.key("idempotency_key"),
-	}
-	q.id("payment_id", &filter.Payment)
-	return list(q, filter, s.Reader.Operations)
+		Payment:            filterID[domain.PaymentID](q.parameters, "payment_id"),
+	}, s.Reader.Operations)
 }
 
 func (s *server) listEntries(q question) reading[queries.List[queries.Entry]] {
