@@ -111,7 +111,7 @@ func commandLineRefusesMistakes(t *testing.T, s shop) {
 
 func TestRateLimit(t *testing.T) {
 	rig.EachStore(t, func(t *testing.T, in *rig.Installation) {
-		s := newShop(t, in, in.Start(t, "--rate-limit", "10"))
+		s := newShop(t, in, in.Start(t, "--rate-limit", "5"))
 		other := s.neighbour(t)
 		untilLimited := func(request func(n int) rig.Request) (limited rig.Request, admitted int) {
 			for ; admitted < 1000; admitted++ {
@@ -120,7 +120,7 @@ func TestRateLimit(t *testing.T) {
 					break
 				}
 			}
-			require.GreaterOrEqual(t, admitted, 10, "a second's allowance may come at once")
+			require.GreaterOrEqual(t, admitted, 5, "a second's allowance may come at once")
 			require.Less(t, admitted, 1000, "nothing was limited")
 			return request(admitted), admitted
 		}

@@ -28,8 +28,9 @@ func TestKillUnderLoad(t *testing.T) {
 		s := newShop(t, in, in.Start(t, "--nats-listen", "127.0.0.1:0"))
 		load := startTraffic(t, s, 0)
 		load.awaitMore(t, 300)
+		s.node.Kill()
+		exchanges := load.wait()
 		s = s.on(t, s.node.Restart(t))
-		exchanges := load.stop()
 
 		stored := s.Operations("")
 		var unanswered int

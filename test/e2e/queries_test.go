@@ -139,7 +139,7 @@ func badParameters(t *testing.T, s shop) {
 		"status":          {"/v1/payments?status=paid", "/v1/operations?status=captured", "/v1/payments?status=voided&status=captured"},
 		"type":            {"/v1/operations?type=payout", "/v1/events?type=payment"},
 		"reference":       {"/v1/payments?reference=", "/v1/payments?reference=%00", "/v1/payments?reference=%ff"},
-		"refrence":        {"/v1/payments?refrence=order-a"},
+		"ref":             {"/v1/payments?ref=order-a"},
 		"metadata":        {"/v1/payments?metadata=1"},
 		"metadata[cart]":  {"/v1/payments?metadata[cart]=%00"},
 		"currency":        {"/v1/balances?currency=dollars"},

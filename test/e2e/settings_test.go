@@ -62,7 +62,7 @@ func TestBadSettingsAreNamed(t *testing.T) {
 		"--nats-listen " + rig.StartNATS(t).Addr():                          "address already in use",
 		"--nats-url nats://user:" + password + "@127.0.0.1:port":            "--nats-url is not a valid URL",
 		"--database-url postgres://user:" + password + "@127.0.0.1:port/db": "database URL",
-		"--eventstore-url esdb://user:" + password + "@127.0.0.1:port":      "URL",
+		"--eventstore-url esdb://user:" + password + "@127.0.0.1:port":      "EventStoreDB connection string",
 	} {
 		output := in.Fail(t, strings.Fields(serve+" "+flags)...)
 		assert.Contains(t, output, complaint, flags)

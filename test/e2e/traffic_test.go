@@ -79,6 +79,11 @@ func (load *traffic) awaitMore(t *testing.T, n int) {
 
 func (load *traffic) stop() []exchange {
 	load.stopping.Store(true)
+	return load.wait()
+}
+
+// wait returns once every customer has left.
+func (load *traffic) wait() []exchange {
 	load.running.Wait()
 	return load.exchanges
 }

@@ -128,12 +128,12 @@ func TestSpecHasEachCommandsFields(t *testing.T) {
 func TestSpecHasTheCodesLimits(t *testing.T) {
 	components := loadSpec(t).Components
 	schemas, limit := components.Schemas, components.Parameters["Limit"].Value.Schema.Value
-	assert.EqualValues(t, domain.MaxAmount, *schemas["Amount"].Value.Max)
+	assert.Equal(t, domain.MaxAmount, domain.Amount(*schemas["Amount"].Value.Max))
 	assert.EqualValues(t, domain.MaxNameBytes, *schemas["Reference"].Value.MaxLength)
 	assert.EqualValues(t, domain.MaxProseCharacters, *schemas["Prose"].Value.MaxLength)
 	assert.EqualValues(t, domain.MaxMetadataKeys, *schemas["Metadata"].Value.MaxProps)
 	assert.EqualValues(t, domain.MaxMetadataCharacters, *schemas["Metadata"].Value.AdditionalProperties.Schema.Value.MaxLength)
-	assert.EqualValues(t, queries.MaxLimit, *limit.Max)
+	assert.Equal(t, queries.MaxLimit, int(*limit.Max))
 	assert.EqualValues(t, queries.DefaultLimit, limit.Default)
 }
 
