@@ -30,11 +30,11 @@ func (a *Adapter) findIntent(ctx context.Context, request processor.Request) (st
 	isOurs := func(intent *sdk.PaymentIntent) bool {
 		return intent.Metadata[operationKey] == request.Operation.String()
 	}
-	intent, searchErr := scan(a.searchIntents(ctx, request), isOurs)
+	intent, searchErr := scan(ctx, a.searchIntents(ctx, request).All, isOurs)
 	if intent != nil {
 		return intent.ID, nil
 	}
-	intent, err := scan(a.listIntents(ctx, request), isOurs)
+	intent, err := scan(ctx, a.listIntents(ctx, request).All, isOurs)
 	if intent != nil {
 		return intent.ID, nil
 	}
@@ -44,24 +44,26 @@ func (a *Adapter) findIntent(ctx context.Context, request processor.Request) (st
 	return "", err
 }
 
-func (a *Adapter) searchIntents(ctx context.Context, request processor.Request) sdk.Seq2[*sdk.PaymentIntent, error] {
+func (a *Adapter) searchIntents(ctx context.Context, request processor.Request) *sdk.V1SearchList[*sdk.PaymentIntent] {
 	query := fmt.Sprintf("metadata['%s']:'%s'", operationKey, request.Operation)
 	params := &sdk.PaymentIntentSearchParams{SearchParams: sdk.SearchParams{Query: query, Single: true}}
-	return a.client.V1PaymentIntents.Search(ctx, params).All(ctx)
+	return a.client.V1PaymentIntents.Search(ctx, params)
 }
 
-func (a *Adapter) listIntents(ctx context.Context, request processor.Request) sdk.Seq2[*sdk.PaymentIntent, error] {
+func (a *Adapter) listIntents(ctx context.Context, request processor.Request) *sdk.V1List[*sdk.PaymentIntent] {
 	since := max(request.AcceptedAt.Add(-maxClockSkew).Unix(), 0)
 	return a.client.V1PaymentIntents.List(ctx, &sdk.PaymentIntentListParams{
 		ListParams:   sdk.ListParams{Limit: new(int64(pageSize))},
 		CreatedRange: &sdk.RangeQueryParams{GreaterThanOrEqual: since},
-	}).All(ctx)
+	})
 }
 
 // scan returns the first match. Nil without an error means that the whole list has none.
-func scan[T any](list sdk.Seq2[*T, error], matches func(*T) bool) (*T, error) {
+func scan[T any](ctx context.Context, list func(context.Context) sdk.Seq2[*T, error], matches func(*T) bool) (*T, error) {
+	ctx, cancel := context.WithTimeout(ctx, maxCallTime) // the library would turn empty pages for ever
+	defer cancel()
 	seen := 0
-	for item, err := range list {
+	for item, err := range list(ctx) {
 		if err != nil {
 			return nil, err
 		}

@@ -48,7 +48,16 @@ func (a *Adapter) inspectIntent(ctx context.Context, id string) (processor.Findi
 	if err != nil {
 		return processor.Finding{}, err
 	}
+	if operation, ok := operationIn(intent.Metadata); ok && !movedOn(intent) {
+		return processor.Finding{Operation: operation}, nil // even if we hold it for failed
+	}
 	return about(intent)
+}
+
+// movedOn reports whether a capture or a void may be behind the intent's state, and not just its opening.
+func movedOn(intent *sdk.PaymentIntent) bool {
+	return intent.Status == sdk.PaymentIntentStatusCanceled ||
+		intent.CaptureMethod == sdk.PaymentIntentCaptureMethodManual && intent.AmountReceived > 0
 }
 
 func (a *Adapter) inspectRefund(ctx context.Context, id string) (processor.Finding, error) {

@@ -18,23 +18,20 @@ type plan struct {
 	write   func() (domain.Outcome, error)
 }
 
-func (p plan) due() bool { return p.outcome.Verdict == domain.NotFound }
-
-// carryOut makes the write unless Stripe shows the operation already.
-// It returns the write's error, if any, beside the outcome that the error implies.
-func carryOut(ctx context.Context, request processor.Request, look planner) (domain.Outcome, error) {
+// carryOut makes the write unless Stripe shows the operation already, and reports whether Stripe refused that write.
+func carryOut(ctx context.Context, request processor.Request, look planner) (outcome domain.Outcome, refused bool) {
 	next, err := look(ctx, request)
 	if err != nil {
-		return domain.Outcome{Verdict: domain.NotExecuted, Reason: describe(err)}, nil
+		return domain.Outcome{Verdict: domain.NotExecuted, Reason: describe(err)}, false
 	}
-	if !next.due() {
-		return next.outcome, nil
+	if next.outcome.Verdict != domain.NotFound {
+		return next.outcome, false
 	}
-	outcome, err := next.write()
-	if err != nil {
-		return classify(err), err
+	if outcome, err = next.write(); err == nil {
+		return outcome, false
 	}
-	return outcome, nil
+	outcome = classify(err)
+	return outcome, outcome.Verdict == domain.Declined
 }
 
 // change sends an operation on a payment that exists. A refusal is believed only
@@ -43,8 +40,8 @@ func (a *Adapter) change(ctx context.Context, request processor.Request, look pl
 	if reason := unsendable(request); reason != "" {
 		return declined(reason)
 	}
-	outcome, err := carryOut(ctx, request, look)
-	if err == nil || outcome.Verdict != domain.Declined {
+	outcome, refused := carryOut(ctx, request, look)
+	if !refused {
 		return outcome
 	}
 	if seen := a.Observe(ctx, request); seen.Verdict != domain.NotFound {

@@ -34,7 +34,7 @@ func (a *Adapter) findRefund(ctx context.Context, request processor.Request) (*s
 		ListParams:    sdk.ListParams{Limit: new(int64(pageSize))},
 		PaymentIntent: &request.PaymentReference,
 	})
-	return scan(list.All(ctx), func(refund *sdk.Refund) bool {
+	return scan(ctx, list.All, func(refund *sdk.Refund) bool {
 		return refund.Metadata[operationKey] == request.Operation.String()
 	})
 }

@@ -21,12 +21,12 @@ func (a *Adapter) planVoid(ctx context.Context, request processor.Request) (plan
 	})
 }
 
-// voidOutcome is Done once nothing more can be taken, whoever saw to that.
+// voidOutcome is Done once the rest has been released, whoever saw to that.
 // On expiry, Stripe cancels an untouched intent and lets a partly captured one succeed.
 func voidOutcome(request processor.Request, intent *sdk.PaymentIntent, received domain.Amount) domain.Outcome {
 	outcome := domain.Outcome{Reference: intent.ID}
 	switch {
-	case received > request.Captured:
+	case received > request.Captured, intent.AmountReceived > 0 && intent.AmountReceived >= intent.Amount:
 		outcome.Verdict, outcome.Reason = domain.Declined, "already_captured"
 	case intent.Status == sdk.PaymentIntentStatusCanceled, intent.Status == sdk.PaymentIntentStatusSucceeded:
 		outcome.Verdict = domain.Done
