@@ -6,8 +6,6 @@ LINT         := bin/golangci-lint-$(LINT_VERSION)/golangci-lint
 # The race detector needs cgo, and so a C compiler.
 RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
 
-DAYBOOK_NATS_LISTEN ?= 127.0.0.1:4222
-
 .PHONY: help build run consumer test test-eventstore lint bench
 
 help: ## List these targets
@@ -16,9 +14,10 @@ help: ## List these targets
 build: ## Build bin/daybook
 	go build -o bin/daybook ./cmd/daybook
 
-run: export DAYBOOK_NATS_LISTEN := $(value DAYBOOK_NATS_LISTEN)
-run: build ## Serve, with a private PostgreSQL in ./daybook-data and embedded NATS
+run: build ## Serve, with a private PostgreSQL in ./daybook-data, embedded NATS and a sandbox
 	@[ -n "$$DAYBOOK_DATABASE_URL" ] || .ci/install postgresql
+	@[ -n "$$DAYBOOK_DATABASE_URL" ] || export DAYBOOK_SANDBOX="$${DAYBOOK_SANDBOX:-true}"; \
+	[ -n "$$DAYBOOK_NATS_URL" ] || export DAYBOOK_NATS_LISTEN="$${DAYBOOK_NATS_LISTEN-127.0.0.1:4222}"; \
 	exec bin/daybook serve
 
 consumer: ## Run the example consumer beside `make run`

@@ -33,6 +33,7 @@ type Access struct {
 	journal journal
 	now     func() time.Time
 	trusted *lru.Cache[domain.KeyID, trustedKey]
+	tenants *lru.Cache[domain.TenantName, domain.TenantID]
 }
 
 type trustedKey struct {
@@ -42,8 +43,10 @@ type trustedKey struct {
 
 // NewAccess returns an Access that stamps events with the given clock.
 func NewAccess(store eventstore.Store, now func() time.Time) *Access {
-	trusted, _ := lru.New[domain.KeyID, trustedKey](trustedKeys) // fails only for a size below 1
-	return &Access{journal: journal{store}, now: now, trusted: trusted}
+	return &Access{
+		journal: journal{store}, now: now,
+		trusted: newCache[domain.KeyID, trustedKey](trustedKeys), tenants: newCache[domain.TenantName, domain.TenantID](trustedKeys),
+	}
 }
 
 // NewKeySecret draws an API key.
@@ -59,7 +62,7 @@ func (a *Access) CreateTenant(ctx context.Context, actor domain.Actor, name doma
 		return domain.TenantID{}, err
 	}
 	id := domain.TenantID(uuid.New())
-	err := a.record(ctx, domain.Header{ID: domain.EventID(id), Tenant: id, Subject: name.Subject(), Actor: actor}, &domain.TenantCreated{Name: name})
+	err := a.journal.record(ctx, domain.Header{ID: domain.EventID(id), Tenant: id, Subject: name.Subject(), Actor: actor}, a.now(), &domain.TenantCreated{Name: name})
 	if errors.Is(err, eventstore.ErrConflict) {
 		return domain.TenantID{}, fmt.Errorf("%w: %s", ErrTenantExists, name)
 	}
@@ -68,7 +71,13 @@ func (a *Access) CreateTenant(ctx context.Context, actor domain.Actor, name doma
 
 // Tenant returns the ID that goes with a name.
 func (a *Access) Tenant(ctx context.Context, name domain.TenantName) (domain.TenantID, error) {
+	if id, known := a.tenants.Get(name); known {
+		return id, nil
+	}
 	for event, err := range a.journal.read(ctx, name.Subject(), 0) {
+		if err == nil {
+			a.tenants.Add(name, event.Tenant)
+		}
 		return event.Tenant, err
 	}
 	return domain.TenantID{}, fmt.Errorf("%w: %s", ErrNoSuchTenant, name)
@@ -80,7 +89,7 @@ func (a *Access) IssueKey(ctx context.Context, actor domain.Actor, tenant domain
 		return err
 	}
 	id := secret.ID()
-	err := a.record(ctx, domain.Header{ID: domain.EventID(id), Tenant: tenant, Subject: id.Subject(), Actor: actor}, &key)
+	err := a.journal.record(ctx, domain.Header{ID: domain.EventID(id), Tenant: tenant, Subject: id.Subject(), Actor: actor}, a.now(), &key)
 	if _, issued := errors.AsType[*eventstore.DuplicateError](err); issued {
 		return nil
 	}
@@ -90,7 +99,7 @@ func (a *Access) IssueKey(ctx context.Context, actor domain.Actor, tenant domain
 // RevokeKey ends a key, on every node within a second. Revoking it again changes nothing.
 func (a *Access) RevokeKey(ctx context.Context, actor domain.Actor, key domain.Key) error {
 	header := domain.Header{ID: domain.EventID(uuid.New()), Tenant: key.Tenant, Subject: key.ID.Subject(), Revision: 1, Actor: actor}
-	if err := a.record(ctx, header, &domain.KeyRevoked{}); !errors.Is(err, eventstore.ErrConflict) {
+	if err := a.journal.record(ctx, header, a.now(), &domain.KeyRevoked{}); !errors.Is(err, eventstore.ErrConflict) {
 		return err
 	}
 	return nil // already revoked
@@ -128,9 +137,4 @@ func (a *Access) Authenticate(ctx context.Context, secret domain.KeySecret) (dom
 	}
 	a.trusted.Add(id, trustedKey{Key: key, until: asked.Add(keyTrust)})
 	return key, nil
-}
-
-func (a *Access) record(ctx context.Context, header domain.Header, fact domain.Fact) error {
-	header.Time = domain.Instant(a.now())
-	return a.journal.append(ctx, domain.Record(header, fact))
 }

@@ -93,7 +93,7 @@ func (n node) create(t *testing.T, key string, command domain.CreatePayment) dom
 	return result.Payment.ID
 }
 
-func (n node) change(t *testing.T, key string, payment domain.PaymentID, command domain.PaymentCommand) commands.Result {
+func (n node) change(t *testing.T, key string, payment domain.PaymentID, command domain.Command) commands.Result {
 	t.Helper()
 	result, err := n.Change(t.Context(), intent(key), payment, command)
 	assert.NoError(t, err) // not require: hooks call this from other goroutines

@@ -86,6 +86,12 @@ func (j journal) append(ctx context.Context, events []domain.Event) error {
 	return unavailable(err)
 }
 
+// record stores a fact that is a whole command.
+func (j journal) record(ctx context.Context, header domain.Header, now time.Time, fact domain.Fact) error {
+	header.Time = domain.Instant(now)
+	return j.append(ctx, domain.Record(header, fact))
+}
+
 // resend learns the outcome of an append by sending it again. If it is then a duplicate
 // of these very bytes, the first sending stored it.
 func (j journal) resend(ctx context.Context, a eventstore.Append) error {

@@ -6,6 +6,7 @@ package commands
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"time"
 
 	"daybook/domain"
@@ -19,10 +20,12 @@ type Intent struct {
 	Key    domain.IdempotencyKey
 }
 
-// Result is a stored operation, refused ones included, with its payment.
+// Result is a stored operation, refused ones included, with what it is about.
 type Result struct {
 	Operation domain.Operation `json:"operation"`
-	Payment   domain.Payment   `json:"payment"`
+	// Target is the operation that this one resolves, observes or reverses.
+	Target  *domain.Operation `json:"target,omitzero"`
+	Payment domain.Payment    `json:"payment,omitzero"`
 	// Replayed is set when an earlier request stored the operation.
 	Replayed bool `json:"-"`
 }
@@ -41,63 +44,97 @@ func (e *KeyReusedError) Error() string {
 // ErrUnavailable means that the command may or may not be stored, and is safe to send again.
 var ErrUnavailable = errors.New("the log is unavailable")
 
-// Ledger runs payment commands. Any number of ledgers may share a log.
-type Ledger struct {
-	journal journal
-	now     func() time.Time
-	queues  queues
+// Config is what a ledger works with. For external payments alone, Store and Now are enough.
+type Config struct {
+	Store eventstore.Store
+	// Now stamps events.
+	Now        func() time.Time
+	Vault      Vault
+	Processors *Processors
+	Policy     domain.RecoveryPolicy
+	// NoDispatch accepts commands and calls no processor, which leaves them to another node's recovery.
+	NoDispatch bool
+	Log        *slog.Logger
 }
 
-// NewLedger returns a ledger that stamps events with the given clock.
-func NewLedger(store eventstore.Store, now func() time.Time) *Ledger {
-	return &Ledger{journal: journal{store}, now: now}
+// Ledger runs commands. Any number of ledgers may share a log.
+type Ledger struct {
+	config  Config
+	journal journal
+	queues  queues
+	flights flights
 }
+
+// NewLedger returns a ledger that is ready for commands.
+func NewLedger(config Config) *Ledger {
+	return &Ledger{config: config, journal: journal{config.Store}}
+}
+
+// Close waits until the calls to processors that are under way have been recorded, or ctx ends.
+func (l *Ledger) Close(ctx context.Context) { l.flights.close(ctx) }
 
 // Create makes the payment whose ID follows from the intent's key.
-func (l *Ledger) Create(ctx context.Context, intent Intent, command domain.CreatePayment) (Result, error) {
-	id := intent.Key.Operation(intent.Tenant, command.Scope())
-	return l.run(ctx, intent, domain.PaymentID(id), id, command)
+func (l *Ledger) Create(ctx context.Context, intent Intent, request domain.CreatePayment) (Result, error) {
+	id := domain.PaymentID(intent.Key.Operation(intent.Tenant, request.Scope()))
+	j, err := keyedJob(intent, id, request)
+	if err != nil {
+		return Result{}, err
+	}
+	if j.processor, err = l.config.Processors.Setup(ctx, intent.Tenant, request.Processor); err != nil {
+		return Result{}, err
+	}
+	if request.PaymentMethod == "" || !j.processor.Remote() {
+		return l.answer(ctx, j)
+	}
+	return l.createWithToken(ctx, j, request.PaymentMethod)
 }
 
-// Change runs a command on an existing payment.
-func (l *Ledger) Change(ctx context.Context, intent Intent, payment domain.PaymentID, command domain.PaymentCommand) (Result, error) {
-	return l.run(ctx, intent, payment, intent.Key.Operation(intent.Tenant, command.Scope()), command)
+// Change runs a request on an existing payment.
+func (l *Ledger) Change(ctx context.Context, intent Intent, payment domain.PaymentID, request domain.Request) (Result, error) {
+	j, err := keyedJob(intent, payment, request)
+	if err != nil {
+		return Result{}, err
+	}
+	return l.answer(ctx, j)
 }
 
-func (l *Ledger) run(
-	ctx context.Context, intent Intent, payment domain.PaymentID, id domain.OperationID, command domain.PaymentCommand,
-) (Result, error) {
-	if err := intent.Key.Validate(); err != nil {
+// answer runs a client's job, and gives its processor a moment to make the outcome final.
+func (l *Ledger) answer(ctx context.Context, j *job) (Result, error) {
+	j.mayCall = true
+	result, err := l.run(ctx, j)
+	if err != nil || !result.Operation.Status.Open() {
+		return result, err
+	}
+	if later, ok := j.flight.await(ctx); ok {
+		result.Operation, result.Payment = later.Operation, later.Payment
+	}
+	return result, l.Reveal(ctx, &result.Operation)
+}
+
+// run returns as soon as the job is stored.
+func (l *Ledger) run(ctx context.Context, j *job) (Result, error) {
+	if err := l.queues.serve(ctx, j, l.work); err != nil {
 		return Result{}, err
 	}
-	if err := command.Validate(); err != nil {
-		return Result{}, err
+	if j.doubtful && j.id != (domain.OperationID{}) {
+		if err := l.recall(ctx, j); err != nil {
+			return Result{}, err
+		}
 	}
-	j := newJob(ctx, id, intent.Actor, command, domain.FingerprintOf(payment, command))
-	if err := l.queues.serve(ctx, target{intent.Tenant, payment}, j, l.work); err != nil {
-		return Result{}, err
-	}
-	if j.doubtful {
-		return l.recall(ctx, intent.Tenant, j)
+	if j.opened != nil {
+		l.discardToken(ctx, *j.opened)
 	}
 	return j.result, j.err
 }
 
-// recall answers a job from what its key has done before, wherever that was. The job's own
+// recall settles a job by what its key has done before, wherever that was. The job's own
 // error stands only if the key is unknown: a repeat must not fail on what has changed since.
-func (l *Ledger) recall(ctx context.Context, tenant domain.TenantID, j *job) (Result, error) {
-	first, err := l.journal.get(ctx, domain.EventID(j.id))
-	if errors.Is(err, eventstore.ErrNotFound) {
-		return Result{}, j.err
-	} else if err != nil {
-		return Result{}, err
+func (l *Ledger) recall(ctx context.Context, j *job) error {
+	past, err := l.journal.historyOf(ctx, j.tenant, j.id)
+	if errors.Is(err, domain.ErrNotFound) {
+		return nil
+	} else if err == nil {
+		j.replay(past)
 	}
-	past := history{target: target{tenant, first.Subject.Stream}}
-	if err := past.catchUp(ctx, l.journal); err != nil {
-		return Result{}, err
-	}
-	if !past.replay(j) {
-		return Result{}, ErrUnavailable
-	}
-	return j.result, j.err
+	return err
 }

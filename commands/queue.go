@@ -15,36 +15,6 @@ const (
 	maxRound = 64
 )
 
-// target is a payment as one tenant sees it.
-type target struct {
-	tenant  domain.TenantID
-	payment domain.PaymentID
-}
-
-// job is one request on its way through a payment's queue.
-type job struct {
-	id          domain.OperationID
-	actor       domain.Actor
-	command     domain.PaymentCommand
-	fingerprint domain.Fingerprint
-	abandoned   <-chan struct{}
-
-	result Result
-	err    error
-	// doubtful means that err holds only if the key has not been used on another stream or earlier.
-	doubtful bool
-	settled  bool
-	done     chan struct{}
-}
-
-func newJob(ctx context.Context, id domain.OperationID, actor domain.Actor, command domain.PaymentCommand, fingerprint domain.Fingerprint) *job {
-	return &job{id: id, actor: actor, command: command, fingerprint: fingerprint, abandoned: ctx.Done(), done: make(chan struct{})}
-}
-
-func (j *job) settle(result Result, err error) { j.result, j.err, j.settled = result, err, true }
-
-func (j *job) doubt(err error) { j.err, j.doubtful, j.settled = err, true, true }
-
 // queues lines up the commands on each payment, first come first served. Left to race for
 // the stream's next revision, they would make each other reload, and the unlucky would starve.
 type queues struct {
@@ -54,21 +24,23 @@ type queues struct {
 }
 
 // worker settles every job of a round. The history is the one that it left after the round before.
-type worker func(ctx context.Context, past *history, round []*job)
+type worker func(ctx context.Context, past *domain.History, round []*job)
 
 // serve returns nil once the job is settled. Whoever finds a payment idle does its own
 // work, so the common case starts no goroutine.
-func (q *queues) serve(ctx context.Context, on target, j *job, work worker) error {
+func (q *queues) serve(ctx context.Context, j *job, work worker) error {
+	on := j.target
+	j.abandoned, j.done = ctx.Done(), make(chan struct{})
 	idle, err := q.join(on, j)
 	if err != nil {
 		return err
 	}
 	if idle {
 		// The rounds that follow are other callers', and must outlive this one's interest.
-		ctx, past := context.WithoutCancel(ctx), &history{target: on}
+		ctx, past := context.WithoutCancel(ctx), new(domain.History)
 		work(ctx, past, []*job{j})
 		if round := q.next(on); round != nil {
-			go q.drain(ctx, past, round, work)
+			go q.drain(ctx, on, past, round, work)
 		}
 		return nil
 	}
@@ -80,8 +52,8 @@ func (q *queues) serve(ctx context.Context, on target, j *job, work worker) erro
 	}
 }
 
-func (q *queues) drain(ctx context.Context, past *history, round []*job, work worker) {
-	for ; round != nil; round = q.next(past.target) {
+func (q *queues) drain(ctx context.Context, on target, past *domain.History, round []*job, work worker) {
+	for ; round != nil; round = q.next(on) {
 		work(ctx, past, round)
 		for _, j := range round {
 			close(j.done)

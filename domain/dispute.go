@@ -34,3 +34,61 @@ type DisputeReport struct {
 	Currency  Currency   `json:"currency,omitzero"`
 	Movements []Movement `json:"movements,omitzero"`
 }
+
+// Dispute is a dispute as the ledger has booked it.
+type Dispute struct {
+	ID        DisputeID     `json:"id"`
+	Reference string        `json:"reference"`
+	Status    DisputeStatus `json:"status"`
+	Currency  Currency      `json:"currency"`
+	// Withdrawn and Fees are net of what has been given back.
+	Withdrawn Amount `json:"withdrawn"`
+	Fees      Amount `json:"fees"`
+}
+
+// DisputeChange is what every fact about a dispute says.
+type DisputeChange struct {
+	Step
+	Dispute Dispute `json:"dispute"`
+	// Movements are the ones that this fact books.
+	Movements []Movement `json:"movements,omitzero"`
+}
+
+// DisputeFact is a fact about a dispute.
+type DisputeFact interface {
+	MoneyFact
+	Change() *DisputeChange
+}
+
+// Change implements DisputeFact.
+func (c *DisputeChange) Change() *DisputeChange { return c }
+
+type (
+	// DisputeOpened is the first news of a dispute or an inquiry that has not ended.
+	DisputeOpened struct{ DisputeChange }
+	// DisputeUpdated is any news that is none of the other three.
+	DisputeUpdated struct{ DisputeChange }
+	// DisputeEndedWon gives a dispute the status won.
+	DisputeEndedWon struct{ DisputeChange }
+	// DisputeEndedLost gives a dispute the status lost.
+	DisputeEndedLost struct{ DisputeChange }
+)
+
+// Type implements Fact.
+func (*DisputeOpened) Type() EventType { return "dispute.opened" }
+
+// Type implements Fact.
+func (*DisputeUpdated) Type() EventType { return "dispute.updated" }
+
+// Type implements Fact.
+func (*DisputeEndedWon) Type() EventType { return "dispute.won" }
+
+// Type implements Fact.
+func (*DisputeEndedLost) Type() EventType { return "dispute.lost" }
+
+func withdrawn(movements []Movement) (total Amount) {
+	for _, movement := range movements {
+		total -= movement.Amount
+	}
+	return total
+}

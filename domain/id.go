@@ -19,21 +19,30 @@ type (
 	// PaymentID has the same bytes as the ID of the operation that opened the payment.
 	PaymentID = ID[paymentKind]
 	// OperationID has the same bytes as the ID of the operation's first event.
-	OperationID = ID[operationKind]
+	OperationID   = ID[operationKind]
+	AttemptID     = ID[attemptKind]
+	DisputeID     = ID[disputeKind]
+	DiscrepancyID = ID[discrepancyKind]
 )
 
 type (
-	idKind        interface{ prefix() string }
-	tenantKind    struct{}
-	keyKind       struct{}
-	paymentKind   struct{}
-	operationKind struct{}
+	idKind          interface{ prefix() string }
+	tenantKind      struct{}
+	keyKind         struct{}
+	paymentKind     struct{}
+	operationKind   struct{}
+	attemptKind     struct{}
+	disputeKind     struct{}
+	discrepancyKind struct{}
 )
 
-func (tenantKind) prefix() string    { return "ten_" }
-func (keyKind) prefix() string       { return "key_" }
-func (paymentKind) prefix() string   { return "pay_" }
-func (operationKind) prefix() string { return "op_" }
+func (tenantKind) prefix() string      { return "ten_" }
+func (keyKind) prefix() string         { return "key_" }
+func (paymentKind) prefix() string     { return "pay_" }
+func (operationKind) prefix() string   { return "op_" }
+func (attemptKind) prefix() string     { return "att_" }
+func (disputeKind) prefix() string     { return "dsp_" }
+func (discrepancyKind) prefix() string { return "dcy_" }
 
 // Subject names the stream that belongs to this ID.
 func (id ID[Kind]) Subject() Subject {

@@ -31,11 +31,19 @@ type Scope string
 
 // The scopes of clients' keys.
 const (
-	ScopePayment Scope = "payment"
-	ScopeCapture Scope = "payment.capture"
-	ScopeVoid    Scope = "payment.void"
-	ScopeRefund  Scope = "payment.refund"
+	ScopePayment     Scope = "payment"
+	ScopeCapture     Scope = "payment.capture"
+	ScopeVoid        Scope = "payment.void"
+	ScopeRefund      Scope = "payment.refund"
+	ScopeDispute     Scope = "payment.dispute"
+	ScopeReversal    Scope = "operation.reversal"
+	ScopeResolution  Scope = "operation.resolution"
+	ScopeObservation Scope = "operation.observation"
 )
+
+var clientScopes = []Scope{
+	ScopePayment, ScopeCapture, ScopeVoid, ScopeRefund, ScopeDispute, ScopeReversal, ScopeResolution, ScopeObservation,
+}
 
 // Operation returns the ID that this key has, or would have, in a tenant and scope.
 func (k IdempotencyKey) Operation(tenant TenantID, scope Scope) OperationID {
@@ -45,7 +53,7 @@ func (k IdempotencyKey) Operation(tenant TenantID, scope Scope) OperationID {
 // Operations returns the key's ID in every scope that clients can use.
 func (k IdempotencyKey) Operations(tenant TenantID) []OperationID {
 	var ids []OperationID
-	for _, scope := range []Scope{ScopePayment, ScopeCapture, ScopeVoid, ScopeRefund} {
+	for _, scope := range clientScopes {
 		ids = append(ids, k.Operation(tenant, scope))
 	}
 	return ids
@@ -61,7 +69,7 @@ func (f Fingerprint) AppendText(b []byte) ([]byte, error) { return hex.AppendEnc
 func (f *Fingerprint) UnmarshalText(text []byte) error { return decodeHex((*[16]byte)(f), text) }
 
 // FingerprintOf covers the payment that a command names and all that it asks.
-func FingerprintOf(payment PaymentID, command PaymentCommand) Fingerprint {
+func FingerprintOf(payment PaymentID, command Request) Fingerprint {
 	return digest(command.fields(make(fields, 0, 24).text("payment", string(payment[:])))...)
 }
 

@@ -33,7 +33,7 @@ var (
 
 func TestOperationIDsNeverChange(t *testing.T) {
 	t.Parallel()
-	for want, command := range map[string]domain.PaymentCommand{
+	for want, command := range map[string]domain.Command{
 		"op_6561e0a6e60d8761844b3424beb67105": domain.CreatePayment{},
 		"op_870d5dc49a2c86d38e8eddd52a702797": domain.Capture{},
 		"op_b655fed2a0d480888c42ac399c399d7f": domain.Void{},
@@ -54,7 +54,7 @@ func TestOtherDerivedIDsNeverChange(t *testing.T) {
 
 func TestFingerprintsNeverChange(t *testing.T) {
 	t.Parallel()
-	for want, command := range map[string]domain.PaymentCommand{
+	for want, command := range map[string]domain.Command{
 		"e02afaa678fa2f9a433e655d98868f60": sale,
 		"bfc71e3bf4afc3f28485bad6afb907c3": fullCreate,
 		"1c03348fe73501ea4a74bdd4cc5d9424": domain.Capture{Amount: 400},
@@ -105,12 +105,12 @@ func TestFingerprintTellsRequestsApart(t *testing.T) {
 // This also fails for a field that is added to a command and forgotten in its fingerprint.
 func TestFingerprintCoversEveryField(t *testing.T) {
 	t.Parallel()
-	for _, full := range []domain.PaymentCommand{fullCreate, fullCapture, fullVoid, fullRefund} {
+	for _, full := range []domain.Command{fullCreate, fullCapture, fullVoid, fullRefund} {
 		for field := range reflect.TypeOf(full).Fields() {
 			without := reflect.New(reflect.TypeOf(full)).Elem()
 			without.Set(reflect.ValueOf(full))
 			without.FieldByIndex(field.Index).SetZero()
-			assert.NotEqual(t, domain.FingerprintOf(payment, full), domain.FingerprintOf(payment, without.Interface().(domain.PaymentCommand)),
+			assert.NotEqual(t, domain.FingerprintOf(payment, full), domain.FingerprintOf(payment, without.Interface().(domain.Command)),
 				"%T.%s", full, field.Name)
 		}
 	}

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -84,6 +85,11 @@ func required(field, text string) error {
 		return Invalid(field, "is required")
 	}
 	return nil
+}
+
+// validateReason checks the reason that a manual action must give.
+func validateReason(reason string) error {
+	return cmp.Or(required("reason", strings.TrimSpace(reason)), validateProse("reason", reason, MaxProseCharacters))
 }
 
 // Metadata is a client's own notes on an object.

@@ -49,7 +49,7 @@ func TestTheManualHasTheStateMatrix(t *testing.T) {
 	}
 }
 
-func outcome(t *testing.T, p domain.Payment, command domain.PaymentCommand, now time.Time) string {
+func outcome(t *testing.T, p domain.Payment, command domain.Command, now time.Time) string {
 	t.Helper()
 	p, events, err := apply(p, command, now)
 	if err != nil {

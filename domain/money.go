@@ -38,3 +38,10 @@ func (c Currency) InUse() bool {
 	_, ok := currency.GetDigits(string(c.Canonical()))
 	return ok
 }
+
+func (c Currency) checkInUse() error {
+	if !c.InUse() {
+		return Invalid("currency", "must be the ISO 4217 code of a currency in use, such as USD")
+	}
+	return nil
+}

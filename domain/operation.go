@@ -13,12 +13,24 @@ const (
 	OperationVoid      OperationType = "void"
 	OperationRefund    OperationType = "refund"
 	OperationExpire    OperationType = "expire"
+
+	// These record what a person said or asked. They go to no processor.
+	OperationDispute     OperationType = "dispute"
+	OperationReversal    OperationType = "reversal"
+	OperationResolution  OperationType = "resolution"
+	OperationObservation OperationType = "observation"
 )
 
 // OperationTypes lists every OperationType.
 var OperationTypes = []OperationType{
 	OperationSale, OperationAuthorize, OperationCapture, OperationVoid, OperationRefund, OperationExpire,
+	OperationDispute, OperationReversal, OperationResolution, OperationObservation,
 }
+
+// Opens reports whether such an operation creates a payment.
+func (t OperationType) Opens() bool { return t == OperationSale || t == OperationAuthorize }
+
+func (t OperationType) releases() bool { return t == OperationVoid || t == OperationExpire }
 
 // OperationStatus is how far an operation has got.
 type OperationStatus string
@@ -49,9 +61,37 @@ type Progress struct {
 	Amount             Amount   `json:"amount"`
 	Currency           Currency `json:"currency"`
 	ProcessorReference string   `json:"processor_reference,omitzero"`
-	// Reason is the client's, for a refund.
+	// Final is set on a capture that leaves nothing capturable.
+	Final bool `json:"final,omitzero"`
+	// Target is the operation that this one resolves, observes or reverses.
+	Target OperationID `json:"target_id,omitzero"`
+	// Reason is the client's, and Failure the processor's.
 	Reason  string  `json:"reason,omitzero"`
+	Failure string  `json:"failure,omitzero"`
 	Refusal Refusal `json:"refusal,omitzero"`
+	// Recovery is nil unless the operation goes to a processor. It is shared, so never changed in place.
+	*Recovery
+}
+
+// Recovery is how far Daybook has got with asking a processor.
+type Recovery struct {
+	Processor Processor `json:"processor"`
+	// Attempts counts the calls that could move money.
+	Attempts int `json:"attempts"`
+	// TriesLeft is how many more inconclusive calls the budget allows.
+	TriesLeft int `json:"tries_left"`
+	// NextAttemptAt is when the processor will be asked again, if ever.
+	NextAttemptAt time.Time `json:"next_attempt_at,omitzero"`
+	NeedsOperator bool      `json:"needs_operator"`
+}
+
+// with returns the operation with its recovery changed.
+func (p Progress) with(change func(*Recovery)) Progress {
+	if p.Recovery != nil {
+		p.Recovery = new(*p.Recovery)
+		change(p.Recovery)
+	}
+	return p
 }
 
 // Operation is all that one idempotency key has done.
@@ -60,10 +100,12 @@ type Operation struct {
 	Payment   PaymentID `json:"payment_id"`
 	Actor     Actor     `json:"actor"`
 	CreatedAt time.Time `json:"created_at"`
+	// NextAction comes from the vault, and only while the operation requires action.
+	NextAction NextAction `json:"next_action,omitzero"`
 }
 
 // Evolve applies one of the operation's events.
-func (o Operation) Evolve(header Header, fact PaymentFact) Operation {
+func (o Operation) Evolve(header Header, fact MoneyFact) Operation {
 	if o.CreatedAt.IsZero() {
 		o.Payment, o.Actor, o.CreatedAt = header.Subject.Stream, header.Actor, header.Time
 	}
@@ -82,6 +124,8 @@ const (
 	AlreadyVoided            RefusalCode = "already_voided"
 	InvalidState             RefusalCode = "invalid_state"
 	TooManyOperations        RefusalCode = "too_many_operations"
+	CaptureMustBeFinal       RefusalCode = "capture_must_be_final"
+	ContradictsProcessor     RefusalCode = "contradicts_processor"
 )
 
 // Refusal is the ledger's stored "no". It stays the answer to its key whatever happens later.

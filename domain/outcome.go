@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
@@ -59,12 +60,17 @@ type NextAction struct {
 // Storable returns the outcome with text that the log and the read models can take.
 // A processor's words are no more trusted than a client's, but cannot be sent back for correction.
 func (o Outcome) Storable() Outcome {
-	o.Reference, o.Reason = storable(o.Reference), storable(o.Reason)
-	if holdsCardData(o.Reason) {
-		o.Reason = "withheld, because it looks like card data"
-	}
+	o.Reference, o.Reason = storable(o.Reference), StorableReason(o.Reason)
 	o.Currency = Currency(storable(string(o.Currency))).Canonical()
 	return o
+}
+
+// StorableReason is Storable for a few words of explanation.
+func StorableReason(reason string) string {
+	if holdsCardData(strings.ReplaceAll(reason, "\x00", "")) {
+		return "withheld, because it looks like card data"
+	}
+	return storable(reason)
 }
 
 func storable(text string) string {
@@ -93,4 +99,12 @@ type Notice struct {
 	Kind      NoticeKind `json:"kind"`
 	// Object is the ID by which the processor can be asked.
 	Object string `json:"object"`
+}
+
+// Validate refuses a notice whose IDs could not be stored as they are.
+func (n Notice) Validate() error {
+	return cmp.Or(
+		required("the webhook's ID", n.WebhookID), validateReference("the webhook's ID", n.WebhookID),
+		required("the object's ID", n.Object), validateReference("the object's ID", n.Object),
+	)
 }

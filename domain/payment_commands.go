@@ -5,18 +5,6 @@ import (
 	"time"
 )
 
-// PaymentCommand asks for a payment or a change to one.
-type PaymentCommand interface {
-	// Scope is the scope of the command's idempotency key.
-	Scope() Scope
-	// Validate checks what is true of the command at any time, in any ledger.
-	// Whatever can change, such as the list of currencies, is left to Decide.
-	Validate() error
-
-	fields(fields) fields
-	decide(p Payment, id OperationID, now time.Time) ([]PaymentFact, error)
-}
-
 // CreatePayment asks for a sale or, with manual capture, an authorization.
 type CreatePayment struct {
 	Amount    Amount      `json:"amount"`
@@ -31,12 +19,15 @@ type CreatePayment struct {
 	Description        string     `json:"description,omitzero"`
 	Metadata           Metadata   `json:"metadata,omitempty"`
 	ExpiresAt          *time.Time `json:"expires_at,omitzero"`
+	// Customer and ReturnURL are for Stripe.
+	Customer  string `json:"customer,omitzero"`
+	ReturnURL string `json:"return_url,omitzero"`
 }
 
-// Scope implements PaymentCommand.
+// Scope implements Request.
 func (CreatePayment) Scope() Scope { return ScopePayment }
 
-// Validate implements PaymentCommand.
+// Validate implements Request.
 func (c CreatePayment) Validate() error {
 	if c.Capture != "" && c.Capture != CaptureAutomatic && c.Capture != CaptureManual {
 		return Invalid("capture", "must be %s or %s", CaptureAutomatic, CaptureManual)
@@ -54,6 +45,8 @@ func (c CreatePayment) Validate() error {
 		validateReference("reference", c.Reference),
 		validateReference("processor_reference", c.ProcessorReference),
 		validateProse("description", c.Description, MaxProseCharacters),
+		validateName("customer", c.Customer),
+		validateProse("return_url", c.ReturnURL, MaxProseCharacters),
 		c.Metadata.validate(),
 	)
 }
@@ -67,7 +60,9 @@ func (c CreatePayment) fields(f fields) fields {
 		text("payment_method", c.PaymentMethod).
 		text("reference", c.Reference).
 		text("processor_reference", c.ProcessorReference).
-		text("description", c.Description)
+		text("description", c.Description).
+		text("customer", c.Customer).
+		text("return_url", c.ReturnURL)
 	if c.ExpiresAt != nil {
 		f = f.number("expires_at", c.ExpiresAt.UnixMicro())
 	}
@@ -82,10 +77,10 @@ type Capture struct {
 	ProcessorReference string `json:"processor_reference,omitzero"`
 }
 
-// Scope implements PaymentCommand.
+// Scope implements Request.
 func (Capture) Scope() Scope { return ScopeCapture }
 
-// Validate implements PaymentCommand.
+// Validate implements Request.
 func (c Capture) Validate() error {
 	return cmp.Or(c.Amount.validate("amount"), validateReference("processor_reference", c.ProcessorReference))
 }
@@ -99,10 +94,10 @@ type Void struct {
 	ProcessorReference string `json:"processor_reference,omitzero"`
 }
 
-// Scope implements PaymentCommand.
+// Scope implements Request.
 func (Void) Scope() Scope { return ScopeVoid }
 
-// Validate implements PaymentCommand.
+// Validate implements Request.
 func (c Void) Validate() error { return validateReference("processor_reference", c.ProcessorReference) }
 
 func (c Void) fields(f fields) fields { return f.text("processor_reference", c.ProcessorReference) }
@@ -114,10 +109,10 @@ type Refund struct {
 	ProcessorReference string `json:"processor_reference,omitzero"`
 }
 
-// Scope implements PaymentCommand.
+// Scope implements Request.
 func (Refund) Scope() Scope { return ScopeRefund }
 
-// Validate implements PaymentCommand.
+// Validate implements Request.
 func (c Refund) Validate() error {
 	return cmp.Or(
 		c.Amount.validate("amount"),
@@ -133,10 +128,10 @@ func (c Refund) fields(f fields) fields {
 // Expire is the system's void of an authorization whose life is over. Its key is the payment's ID.
 type Expire struct{ Processor Processor }
 
-// Scope implements PaymentCommand.
+// Scope implements Request.
 func (c Expire) Scope() Scope { return "payment.expire:" + Scope(c.Processor) }
 
-// Validate implements PaymentCommand.
+// Validate implements Request.
 func (Expire) Validate() error { return nil }
 
 func (Expire) fields(f fields) fields { return f }

@@ -2,154 +2,163 @@ package domain
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"time"
 )
 
-// Limits on one payment, which keep its stream short enough to load for every command.
-const (
-	MaxOperations = 1000
-	MaxRefusals   = 1000
-)
-
-// AuthorizationLife is how long an authorization lasts unless its request says otherwise.
+// AuthorizationLife is how long an authorization lasts unless its request or its processor says otherwise.
 const AuthorizationLife = 7 * 24 * time.Hour
 
-// The reasons for which Decide stores nothing, beside an *InvalidError.
-var (
-	ErrNoSuchPayment   = errors.New("no such payment")
-	ErrTooManyRefusals = fmt.Errorf("this payment has had %d commands refused, and records no more refusals", MaxRefusals)
-	ErrNothingToExpire = errors.New("the payment has nothing that is due to expire")
-)
-
-// Decide returns the facts that follow from a valid command. A command that the
-// payment's state forbids yields an OperationRefused, not an error.
-func (p Payment) Decide(command PaymentCommand, id OperationID, now time.Time) ([]PaymentFact, error) {
-	if _, creates := command.(CreatePayment); !creates && !p.Exists() {
-		return nil, ErrNoSuchPayment
-	}
-	facts, err := command.decide(p, id, now)
-	for _, fact := range facts {
-		if _, refused := fact.(*OperationRefused); refused && p.Refusals >= MaxRefusals {
-			return nil, ErrTooManyRefusals
-		}
-		p = p.after(fact)
-		fact.Common().PaymentStatus, fact.Common().Reference = p.Status, p.Reference
-	}
-	return facts, err
-}
-
-func (c CreatePayment) decide(_ Payment, id OperationID, now time.Time) ([]PaymentFact, error) {
-	terms, err := c.terms(now)
+func (c CreatePayment) decide(_ *History, at Occasion) ([]MoneyFact, error) {
+	terms, err := c.terms(at)
 	if err != nil {
 		return nil, err
 	}
-	operation := Progress{
-		ID: id, Type: OperationSale, Status: Succeeded, Amount: c.Amount,
-		Currency: c.Currency.Canonical(), ProcessorReference: c.ProcessorReference,
+	created := &History{Payment: Payment{Currency: c.Currency.Canonical(), Terms: *terms}}
+	operation := created.operation(at, OperationSale, c.Amount, c.ProcessorReference)
+	if terms.Capture == CaptureManual {
+		operation.Type = OperationAuthorize
 	}
-	opening := Step{Operation: operation, Reference: c.Reference, Terms: terms}
-	if terms.Capture == CaptureAutomatic {
-		opening.Postings = terms.moneyIn(operation)
-		return []PaymentFact{&PaymentCaptured{Step: opening, Final: true}}, nil
+
+	var facts []MoneyFact
+	switch {
+	case terms.Remote:
+		operation = created.pending(operation, at)
+		facts = append([]MoneyFact{&PaymentCreated{Step{Operation: operation}, c.PaymentMethod != ""}}, attempt(operation, at)...)
+	case operation.Type == OperationAuthorize:
+		facts = []MoneyFact{&PaymentCreated{Step: Step{Operation: operation}}, created.succeed(operation, nil)}
+	default:
+		facts = []MoneyFact{created.succeed(operation, nil)}
 	}
-	operation.Type = OperationAuthorize
-	opening.Operation.Type, opening.Operation.Status = OperationAuthorize, Pending
-	return []PaymentFact{&PaymentCreated{opening}, &PaymentAuthorized{Step{Operation: operation}}}, nil
+	facts[0].Common().Terms, facts[0].Common().Reference = terms, c.Reference
+	return facts, nil
 }
 
-func (c CreatePayment) terms(now time.Time) (*Terms, error) {
+func (c CreatePayment) terms(at Occasion) (*Terms, error) {
 	terms := &Terms{
-		Processor: c.Processor, Account: cmp.Or(c.Account, MainAccount), Capture: cmp.Or(c.Capture, CaptureAutomatic),
-		Description: c.Description, Metadata: c.Metadata,
+		Processor: c.Processor, Remote: at.Processor.Remote(),
+		Account: cmp.Or(c.Account, MainAccount), Capture: cmp.Or(c.Capture, CaptureAutomatic),
+		Customer: c.Customer, ReturnURL: c.ReturnURL, Description: c.Description, Metadata: c.Metadata,
 	}
 	if c.ExpiresAt != nil {
 		terms.ExpiresAt = Instant(*c.ExpiresAt)
-	} else if terms.Capture == CaptureManual {
-		terms.ExpiresAt = now.Add(AuthorizationLife)
+	} else if terms.Capture == CaptureManual || terms.Remote {
+		terms.ExpiresAt = at.Now.Add(AuthorizationLife)
 	}
 	switch {
-	case !c.Currency.InUse():
-		return nil, Invalid("currency", "must be the ISO 4217 code of a currency in use, such as USD")
-	case terms.Processor != ExternalProcessor:
-		return nil, Invalid("processor", "is not one of this tenant's processors")
 	case terms.Account != MainAccount:
 		return nil, Invalid("account", "is not one of this tenant's accounts")
-	case c.ExpiresAt != nil && !terms.ExpiresAt.After(now):
+	case c.ExpiresAt != nil && !terms.ExpiresAt.After(at.Now):
 		return nil, Invalid("expires_at", "must be in the future")
 	}
-	return terms, nil
+	return terms, cmp.Or(
+		c.Currency.checkInUse(),
+		at.Processor.checkUsable(),
+		terms.checkReference(c.ProcessorReference),
+		at.Processor.stripeOnly("customer", c.Customer),
+		at.Processor.stripeOnly("return_url", c.ReturnURL),
+	)
 }
 
-func (c Capture) decide(p Payment, id OperationID, now time.Time) ([]PaymentFact, error) {
-	operation := p.operation(id, OperationCapture, c.Amount, c.ProcessorReference)
+func (s ProcessorSetup) checkUsable() error {
 	switch {
-	case p.Operations >= MaxOperations:
+	case s.Kind == "":
+		return Invalid("processor", "is not one of this tenant's processors")
+	case s.Disabled:
+		return Invalid("processor", "is disabled")
+	}
+	return nil
+}
+
+func (s ProcessorSetup) stripeOnly(field, value string) error {
+	if value != "" && s.Kind != KindStripe {
+		return Invalid(field, "is only for a processor of kind stripe")
+	}
+	return nil
+}
+
+func (t Terms) checkReference(processorReference string) error {
+	if t.Remote && processorReference != "" {
+		return Invalid("processor_reference", "is only for a processor of kind external; others give their own")
+	}
+	return nil
+}
+
+func (c Capture) decide(h *History, at Occasion) ([]MoneyFact, error) {
+	p, operation := h.Payment, h.operation(at, OperationCapture, c.Amount, c.ProcessorReference)
+	operation.Final = c.Final || c.Amount == p.Capturable
+	switch err := p.checkReference(c.ProcessorReference); {
+	case err != nil:
+		return nil, err
+	case h.full():
 		return refuseAsTooMany(operation)
-	case p.Status == StatusExpired || (p.Capturable > 0 && p.lapsed(now)):
+	case p.Status == StatusExpired || (p.Capturable > 0 && p.lapsed(at.Now)):
 		return refuse(operation, AuthorizationExpired, "the authorization expired at %s", p.ExpiresAt.Format(time.RFC3339))
+	case p.Busy || h.Opening().Status.Open():
+		return nil, ErrInProgress
 	case p.Capturable == 0 && p.Captured < p.Amount:
-		return refuse(operation, InvalidState, "the rest of the authorization has been released")
+		return refuse(operation, InvalidState, "the payment is %s and has nothing left to capture", p.Status)
 	case c.Amount > p.Capturable:
 		return refuse(operation, CaptureExceedsAuthorized, "cannot capture %d when %d is capturable", c.Amount, p.Capturable)
+	case h.capturesOnce && !operation.Final:
+		return refuse(operation, CaptureMustBeFinal, "the processor cannot capture this payment twice; set final to release the rest")
 	}
-	return []PaymentFact{&PaymentCaptured{
-		Step:  Step{Operation: operation, Postings: p.moneyIn(operation)},
-		Final: c.Final || c.Amount == p.Capturable,
-	}}, nil
+	return h.begin(operation, at), nil
 }
 
-func (c Void) decide(p Payment, id OperationID, _ time.Time) ([]PaymentFact, error) {
-	operation := p.operation(id, OperationVoid, p.Capturable, c.ProcessorReference)
-	switch {
-	case p.Operations >= MaxOperations:
+func (c Void) decide(h *History, at Occasion) ([]MoneyFact, error) {
+	p, operation := h.Payment, h.operation(at, OperationVoid, h.releasable(), c.ProcessorReference)
+	switch err := p.checkReference(c.ProcessorReference); {
+	case err != nil:
+		return nil, err
+	case h.full():
 		return refuseAsTooMany(operation)
+	case p.Busy || p.Status == StatusPending || p.Status == StatusUnknown:
+		return nil, ErrInProgress
 	case p.Status == StatusVoided:
 		return refuse(operation, AlreadyVoided, "the payment is already voided")
-	case p.Capturable == 0:
+	case operation.Amount == 0:
 		return refuse(operation, InvalidState, "the payment is %s and has nothing left to release", p.Status)
 	}
-	return []PaymentFact{&PaymentVoided{Step{Operation: operation}}}, nil
-}
-
-func (c Refund) decide(p Payment, id OperationID, _ time.Time) ([]PaymentFact, error) {
-	operation := p.operation(id, OperationRefund, c.Amount, c.ProcessorReference)
-	operation.Reason = c.Reason
-	switch {
-	case p.Operations >= MaxOperations:
-		return refuseAsTooMany(operation)
-	case c.Amount > p.Refundable:
-		return refuse(operation, RefundExceedsCaptured, "cannot refund %d when %d is refundable", c.Amount, p.Refundable)
-	}
-	return []PaymentFact{&PaymentRefunded{Step{Operation: operation, Postings: p.moneyOut(operation)}}}, nil
+	return h.begin(operation, at), nil
 }
 
 // An expiry is never stored as refused, which would use up the one key that it has.
-func (Expire) decide(p Payment, id OperationID, now time.Time) ([]PaymentFact, error) {
-	if p.Capturable == 0 || !p.lapsed(now) {
+func (Expire) decide(h *History, at Occasion) ([]MoneyFact, error) {
+	if !h.Payment.Expirable() || !h.Payment.lapsed(at.Now) {
 		return nil, ErrNothingToExpire
 	}
-	return []PaymentFact{&PaymentExpired{Step{Operation: p.operation(id, OperationExpire, p.Capturable, "")}}}, nil
+	return h.begin(h.operation(at, OperationExpire, h.releasable(), ""), at), nil
 }
 
-func (p Payment) operation(id OperationID, kind OperationType, amount Amount, processorReference string) Progress {
-	return Progress{ID: id, Type: kind, Status: Succeeded, Amount: amount, Currency: p.Currency, ProcessorReference: processorReference}
+func (h *History) releasable() Amount {
+	if h.Payment.Status == StatusRequiresAction {
+		return h.Payment.Amount
+	}
+	return h.Payment.Capturable
 }
 
-func refuse(operation Progress, code RefusalCode, format string, args ...any) ([]PaymentFact, error) {
-	operation.Status, operation.Refusal = Refused, Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
-	return []PaymentFact{&OperationRefused{Step{Operation: operation}}}, nil
+func (c Refund) decide(h *History, at Occasion) ([]MoneyFact, error) {
+	p, operation := h.Payment, h.operation(at, OperationRefund, c.Amount, c.ProcessorReference)
+	operation.Reason = c.Reason
+	switch err := p.checkReference(c.ProcessorReference); {
+	case err != nil:
+		return nil, err
+	case h.full():
+		return refuseAsTooMany(operation)
+	case c.Amount <= p.Refundable:
+		return h.begin(operation, at), nil
+	case c.Amount <= p.Refundable+h.incoming():
+		return nil, ErrInProgress
+	}
+	return refuse(operation, RefundExceedsCaptured, "cannot refund %d when %d is refundable", c.Amount, p.Refundable)
 }
 
-func refuseAsTooMany(operation Progress) ([]PaymentFact, error) {
-	return refuse(operation, TooManyOperations, "a payment takes at most %d operations", MaxOperations)
-}
-
-func (t Terms) moneyIn(operation Progress) []Posting {
-	return []Posting{{Debit: t.Processor.Account(), Credit: t.Account, Amount: operation.Amount, Currency: operation.Currency}}
-}
-
-func (t Terms) moneyOut(operation Progress) []Posting {
-	return []Posting{{Debit: t.Account, Credit: t.Processor.Account(), Amount: operation.Amount, Currency: operation.Currency}}
+// incoming is what an open sale or capture may yet bring in.
+func (h *History) incoming() (total Amount) {
+	for _, operation := range h.operations {
+		if operation.Status.Open() && (operation.Type == OperationSale || operation.Type == OperationCapture) {
+			total += operation.Amount
+		}
+	}
+	return total
 }

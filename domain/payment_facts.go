@@ -1,46 +1,37 @@
 package domain
 
-// PaymentFact is a fact in a payment's stream.
-type PaymentFact interface {
-	Fact
-	Common() *Step
-}
-
-// Step is what every fact about a payment says: enough for a consumer to act on it alone.
-type Step struct {
-	Operation Progress `json:"operation"`
-	// PaymentStatus is the status that this fact left.
-	PaymentStatus PaymentStatus `json:"payment_status"`
-	// Reference is the payment's.
-	Reference string `json:"reference,omitzero"`
-	// Terms is set on a payment's first fact, whose operation has the payment's amount.
-	Terms    *Terms    `json:"terms,omitzero"`
-	Postings []Posting `json:"postings,omitzero"`
-}
-
-// Common implements PaymentFact.
-func (s *Step) Common() *Step { return s }
+import "time"
 
 type (
 	// PaymentCreated accepts a payment before any money is authorized.
-	PaymentCreated struct{ Step }
-	// PaymentAuthorized makes the payment's amount capturable.
-	PaymentAuthorized struct{ Step }
-	// PaymentCaptured moves money in. A sale on the external processor is this one
-	// fact, with the terms, because each further event is paid for on every payment.
-	PaymentCaptured struct {
+	PaymentCreated struct {
 		Step
-		// Final is set when nothing remains capturable.
-		Final bool `json:"final"`
+		// HasToken is set if a payment method waits in the vault.
+		HasToken bool `json:"has_token,omitzero"`
 	}
+	// PaymentAuthorized makes the payment's amount capturable.
+	PaymentAuthorized struct {
+		Step
+		// ExpiresAt is the time in the terms, or the processor's if that is earlier.
+		ExpiresAt time.Time `json:"expires_at"`
+		// CapturesOnce is set if the processor releases the rest at the first capture.
+		CapturesOnce bool `json:"captures_once,omitzero"`
+	}
+	// PaymentDeclined ends a payment that the processor would not authorize.
+	PaymentDeclined struct{ Step }
+	// PaymentCaptured moves money in. A sale on an external processor is this one
+	// fact, with the terms, because each further event is paid for on every payment.
+	PaymentCaptured struct{ Step }
 	// PaymentVoided releases what was not captured.
 	PaymentVoided struct{ Step }
 	// PaymentExpired releases what was not captured in time.
 	PaymentExpired struct{ Step }
 	// PaymentRefunded moves money back out.
 	PaymentRefunded struct{ Step }
-	// OperationRefused changes nothing, and keeps a late retry from succeeding.
-	OperationRefused struct{ Step }
+	// RefundFailed gives back what an accepted refund had reserved.
+	RefundFailed struct{ Step }
+	// RefundReversed takes back in the money of a refund that had succeeded.
+	RefundReversed struct{ Step }
 )
 
 // Type implements Fact.
@@ -48,6 +39,9 @@ func (*PaymentCreated) Type() EventType { return "payment.created" }
 
 // Type implements Fact.
 func (*PaymentAuthorized) Type() EventType { return "payment.authorized" }
+
+// Type implements Fact.
+func (*PaymentDeclined) Type() EventType { return "payment.declined" }
 
 // Type implements Fact.
 func (*PaymentCaptured) Type() EventType { return "payment.captured" }
@@ -62,4 +56,7 @@ func (*PaymentExpired) Type() EventType { return "payment.expired" }
 func (*PaymentRefunded) Type() EventType { return "payment.refunded" }
 
 // Type implements Fact.
-func (*OperationRefused) Type() EventType { return "operation.refused" }
+func (*RefundFailed) Type() EventType { return "refund.failed" }
+
+// Type implements Fact.
+func (*RefundReversed) Type() EventType { return "refund.reversed" }

@@ -11,7 +11,7 @@ import (
 	"daybook/domain"
 )
 
-type commands = []domain.PaymentCommand
+type commands = []domain.Command
 
 var (
 	noon      = time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC)
@@ -21,7 +21,7 @@ var (
 )
 
 // apply decides on a command and evolves the payment by its events.
-func apply(p domain.Payment, command domain.PaymentCommand, now time.Time) (domain.Payment, []domain.Event, error) {
+func apply(p domain.Payment, command domain.Command, now time.Time) (domain.Payment, []domain.Event, error) {
 	header := domain.Header{
 		ID: domain.EventID(payment), Tenant: tenant, Subject: payment.Subject(), Time: now, Actor: "till", Fingerprint: domain.Fingerprint{0xff},
 	}
@@ -38,7 +38,7 @@ func apply(p domain.Payment, command domain.PaymentCommand, now time.Time) (doma
 }
 
 // after runs commands at noon, except for an expiry, which comes when it is due.
-func after(t *testing.T, history ...domain.PaymentCommand) (p domain.Payment) {
+func after(t *testing.T, history ...domain.Command) (p domain.Payment) {
 	t.Helper()
 	for _, command := range history {
 		now := noon
@@ -53,7 +53,7 @@ func after(t *testing.T, history ...domain.PaymentCommand) (p domain.Payment) {
 }
 
 func lastStep(events []domain.Event) *domain.Step {
-	return events[len(events)-1].Fact.(domain.PaymentFact).Common()
+	return events[len(events)-1].Fact.(domain.MoneyFact).Common()
 }
 
 func TestAcceptedCommands(t *testing.T) {
@@ -68,7 +68,7 @@ func TestAcceptedCommands(t *testing.T) {
 	part := domain.Capture{Amount: 400}
 	for name, tc := range map[string]struct {
 		given    commands
-		when     domain.PaymentCommand
+		when     domain.Command
 		status   domain.PaymentStatus
 		amounts  amounts
 		postings []domain.Posting
@@ -100,7 +100,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	part := domain.Capture{Amount: 400}
 	for name, tc := range map[string]struct {
 		given commands
-		when  domain.PaymentCommand
+		when  domain.Command
 		code  domain.RefusalCode
 	}{
 		"capture one over":      {commands{authorize, part}, domain.Capture{Amount: 601}, domain.CaptureExceedsAuthorized},

@@ -14,14 +14,8 @@ func (a Account) DebitNormal() bool {
 	return ok && (prefix == "processor" || prefix == "bank" || prefix == "fees" || prefix == "fx")
 }
 
-// Processor names a tenant's connection to whoever moves the money.
-type Processor string
-
-// ExternalProcessor records money that moved elsewhere, so its operations succeed at once.
-const ExternalProcessor Processor = "external"
-
-// Account holds what the processor owes the tenant.
-func (p Processor) Account() Account { return "processor:" + Account(p) }
+// PendingRefunds holds refunds that are accepted and not yet confirmed.
+const PendingRefunds Account = "pending:refunds"
 
 // Posting is one debit and one credit of the same amount. It is the only way in which
 // a balance changes, so the books cannot be out of balance.
@@ -30,4 +24,16 @@ type Posting struct {
 	Credit   Account  `json:"credit"`
 	Amount   Amount   `json:"amount"`
 	Currency Currency `json:"currency"`
+}
+
+// move returns the posting of an amount, turned round if it is negative, and none if it is zero.
+func move(debit, credit Account, amount Amount, currency Currency) []Posting {
+	switch {
+	case amount > 0:
+		return []Posting{{debit, credit, amount, currency}}
+	case amount < 0:
+		return []Posting{{credit, debit, -amount, currency}}
+	default:
+		return nil
+	}
 }

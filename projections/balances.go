@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/domain"
+	"daybook/eventstore/database"
 )
 
 // balances has no constraints, because a balance may be negative, and its totals cannot overflow.
@@ -43,7 +44,7 @@ func sumPostings(batch []logged) map[balanceKey]*turnover {
 		return totals[key]
 	}
 	var amount big.Int
-	for event, fact := range paymentFacts(batch) {
+	for event, fact := range moneyFacts(batch) {
 		for _, posting := range fact.Common().Postings {
 			debited := of(balanceKey{event.Tenant, posting.Debit, posting.Currency})
 			credited := of(balanceKey{event.Tenant, posting.Credit, posting.Currency})
@@ -56,26 +57,16 @@ func sumPostings(batch []logged) map[balanceKey]*turnover {
 }
 
 func applyBalances(ctx context.Context, tx pgx.Tx, batch []logged) error {
-	var (
-		tenants              []pgtype.UUID
-		accounts, currencies []string
-		debitNormal          []bool
-		debits, credits      []pgtype.Numeric
-	)
-	for key, total := range sumPostings(batch) {
-		tenants, currencies = append(tenants, asUUID(key.tenant)), append(currencies, string(key.currency))
-		accounts, debitNormal = append(accounts, string(key.account)), append(debitNormal, key.account.DebitNormal())
-		debits = append(debits, pgtype.Numeric{Int: &total.debits, Valid: true})
-		credits = append(credits, pgtype.Numeric{Int: &total.credits, Valid: true})
-	}
-	if len(tenants) == 0 {
-		return nil
-	}
-	_, err := tx.Exec(ctx, `
+	return execSet(ctx, tx, `
 		INSERT INTO balances AS b
 		SELECT * FROM unnest($1::uuid[], $2::text[], $3::text[], $4::boolean[], $5::numeric[], $6::numeric[])
 		ON CONFLICT (tenant, account, currency)
 		DO UPDATE SET debits = b.debits + excluded.debits, credits = b.credits + excluded.credits`,
-		tenants, accounts, currencies, debitNormal, debits, credits)
-	return err
+		sumPostings(batch), func(key balanceKey, total *turnover) []any {
+			return []any{
+				database.UUID(key.tenant), string(key.account), string(key.currency), key.account.DebitNormal(),
+				pgtype.Numeric{Int: &total.debits, Valid: true},
+				pgtype.Numeric{Int: &total.credits, Valid: true},
+			}
+		})
 }

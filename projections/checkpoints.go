@@ -108,7 +108,7 @@ func Install(ctx context.Context, pool *pgxpool.Pool, log eventstore.ID) error {
 }
 
 func bind(ctx context.Context, pool *pgxpool.Pool, log eventstore.ID) error {
-	if _, err := pool.Exec(ctx, "INSERT INTO daybook.followed_log VALUES ($1) ON CONFLICT DO NOTHING", asUUID(log)); err != nil {
+	if _, err := pool.Exec(ctx, "INSERT INTO daybook.followed_log VALUES ($1) ON CONFLICT DO NOTHING", database.UUID(log)); err != nil {
 		return fmt.Errorf("record the log's identity: %w", err)
 	}
 	var bound [16]byte

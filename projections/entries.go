@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/domain"
+	"daybook/eventstore/database"
 )
 
 // entries is the journal: a row for each posting.
@@ -22,7 +23,7 @@ var entries = projection{
 			posted_at           timestamptz NOT NULL,
 			event               uuid NOT NULL,
 			payment             uuid,
-			operation           uuid NOT NULL,
+			operation           uuid,
 			leg                 smallint NOT NULL,
 			debit               text NOT NULL,
 			credit              text NOT NULL,
@@ -47,7 +48,7 @@ func applyEntries(ctx context.Context, tx pgx.Tx, batch []logged) error {
 		return err
 	}
 	rows := make([]entryRow, 0, len(batch))
-	for event, fact := range paymentFacts(batch) {
+	for event, fact := range moneyFacts(batch) {
 		for leg := range fact.Common().Postings {
 			if event.Time.After(latest[event.Tenant]) {
 				latest[event.Tenant] = event.Time
@@ -63,8 +64,8 @@ func applyEntries(ctx context.Context, tx pgx.Tx, batch []logged) error {
 	return copyInto(ctx, tx, Entries, columns, rows, func(e *entryRow) []any {
 		posting, operation := e.step.Postings[e.leg], &e.step.Operation
 		return []any{
-			asUUID(e.event.Tenant), int64(e.event.position), int64(posting.Amount), e.event.Time, e.postedAt,
-			asUUID(e.event.ID), asUUID(e.event.Subject.Stream), asUUID(operation.ID), int64(e.leg),
+			database.UUID(e.event.Tenant), int64(e.event.position), int64(posting.Amount), e.event.Time, e.postedAt,
+			database.UUID(e.event.ID), database.UUID(e.event.Subject.Stream), idOrNull(operation.ID), int64(e.leg),
 			string(posting.Debit), string(posting.Credit), string(posting.Currency), textOrNull(operation.ProcessorReference),
 		}
 	})
@@ -75,7 +76,7 @@ func lastPosted(ctx context.Context, tx pgx.Tx, batch []logged) (map[domain.Tena
 	var tenants []pgtype.UUID
 	for _, event := range batch {
 		if _, listed := latest[event.Tenant]; !listed {
-			latest[event.Tenant], tenants = time.Time{}, append(tenants, asUUID(event.Tenant))
+			latest[event.Tenant], tenants = time.Time{}, append(tenants, database.UUID(event.Tenant))
 		}
 	}
 	rows, _ := tx.Query(ctx, `

@@ -3,6 +3,8 @@ package projections
 import (
 	"context"
 
+	"daybook/eventstore/database"
+
 	"github.com/jackc/pgx/v5"
 )
 
@@ -21,6 +23,6 @@ var events = projection{
 
 func applyEvents(ctx context.Context, tx pgx.Tx, batch []logged) error {
 	return copyInto(ctx, tx, Events, []string{"tenant", "position", "type", "actor"}, batch, func(e *logged) []any {
-		return []any{asUUID(e.Tenant), int64(e.position), string(e.Fact.Type()), string(e.Actor)}
+		return []any{database.UUID(e.Tenant), int64(e.position), string(e.Fact.Type()), string(e.Actor)}
 	})
 }

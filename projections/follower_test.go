@@ -119,7 +119,7 @@ func TestTotalsOutgrow64Bits(t *testing.T) {
 	b := newBooks(t)
 	huge := func() domain.Event { // worth 4000 of the largest payments
 		event := sale(1)
-		event.Fact.(domain.PaymentFact).Common().Postings[0].Amount = 4000 * domain.MaxAmount
+		event.Fact.(domain.MoneyFact).Common().Postings[0].Amount = 4000 * domain.MaxAmount
 		return event
 	}
 	b.append(huge(), huge(), huge(), huge(), huge())

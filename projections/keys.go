@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"daybook/domain"
+	"daybook/eventstore/database"
 )
 
 // keys lists API keys for operators. Requests are authenticated against the log itself.
@@ -26,10 +27,10 @@ var keys = projection{
 func applyKeys(ctx context.Context, tx pgx.Tx, batch []logged) error {
 	var changes pgx.Batch
 	for _, event := range batch {
-		id := asUUID(event.Subject.Stream)
+		id := database.UUID(event.Subject.Stream)
 		switch fact := event.Fact.(type) {
 		case *domain.KeyCreated:
-			changes.Queue("INSERT INTO keys VALUES ($1, $2, $3, $4, $5)", id, asUUID(event.Tenant), fact.Name, fact.Role, event.Time)
+			changes.Queue("INSERT INTO keys VALUES ($1, $2, $3, $4, $5)", id, database.UUID(event.Tenant), fact.Name, fact.Role, event.Time)
 		case *domain.KeyRevoked:
 			changes.Queue("UPDATE keys SET revoked_at = $2 WHERE id = $1", id, event.Time)
 		}

@@ -3,10 +3,14 @@ package projections
 import (
 	"context"
 	"fmt"
+	"iter"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/domain"
+	"daybook/eventstore"
+	"daybook/eventstore/database"
 )
 
 var operations = projection{
@@ -26,9 +30,14 @@ var operations = projection{
 			processor_reference text,
 			reason              text,
 			refusal_code        text,
-			refusal_message     text
+			refusal_message     text,
+			failure             text,
+			final               boolean NOT NULL,
+			target              uuid,
+			recovery            jsonb
 		);
 		CREATE INDEX ON operations (tenant, position);
+		CREATE INDEX ON operations (tenant, status, position) WHERE status <> 'succeeded';
 		-- The operation that opens a payment has the payment's ID, and is found by that.
 		CREATE INDEX ON operations (payment) WHERE payment <> id;
 		CREATE INDEX ON operations (tenant, processor_reference, position) WHERE processor_reference IS NOT NULL`,
@@ -36,32 +45,77 @@ var operations = projection{
 
 type operationRow struct {
 	domain.Operation
-	opening *logged
+	tenant   domain.TenantID
+	position eventstore.Position
 }
 
-// applyOperations relies on a command's events being consecutive and in one batch.
+// applyOperations writes a changed operation anew, because each of its events states it whole.
 func applyOperations(ctx context.Context, tx pgx.Tx, batch []logged) error {
-	rows := make([]operationRow, 0, len(batch))
-	for event, fact := range paymentFacts(batch) {
+	rows, err := takeOperations(ctx, tx, batch)
+	if err != nil {
+		return err
+	}
+	index := make(map[domain.OperationID]int, len(batch))
+	for i, row := range rows {
+		index[row.ID] = i
+	}
+	for event, fact := range operationFacts(batch) {
 		id := fact.Common().Operation.ID
 		if domain.EventID(id) == event.ID {
-			rows = append(rows, operationRow{opening: event})
-		} else if len(rows) == 0 || rows[len(rows)-1].ID != id {
+			index[id], rows = len(rows), append(rows, operationRow{tenant: event.Tenant, position: event.position})
+		}
+		i, known := index[id]
+		if !known {
 			return fmt.Errorf("event %s does not follow the start of %s", event.ID, id)
 		}
-		row := &rows[len(rows)-1]
-		row.Operation = row.Evolve(event.Header, fact)
+		rows[i].Operation = rows[i].Evolve(event.Header, fact)
 	}
 
 	columns := []string{
 		"id", "tenant", "payment", "position", "amount", "created_at", "type", "status", "currency", "actor",
-		"processor_reference", "reason", "refusal_code", "refusal_message",
+		"processor_reference", "reason", "refusal_code", "refusal_message", "failure", "final", "target", "recovery",
 	}
 	return copyInto(ctx, tx, Operations, columns, rows, func(o *operationRow) []any {
 		return []any{
-			asUUID(o.ID), asUUID(o.opening.Tenant), asUUID(o.Payment), int64(o.opening.position), int64(o.Amount), o.CreatedAt,
+			database.UUID(o.ID), database.UUID(o.tenant), database.UUID(o.Payment), int64(o.position), int64(o.Amount), o.CreatedAt,
 			string(o.Type), string(o.Status), string(o.Currency), string(o.Actor),
-			textOrNull(o.ProcessorReference), textOrNull(o.Reason), textOrNull(string(o.Refusal.Code)), textOrNull(o.Refusal.Message),
+			textOrNull(o.ProcessorReference), textOrNull(o.Reason), textOrNull(o.Refusal.Code), textOrNull(o.Refusal.Message),
+			textOrNull(o.Failure), o.Final, idOrNull(o.Target), o.Recovery,
 		}
 	})
+}
+
+// takeOperations deletes the operations that the batch changes but does not start, and returns what never changes of them.
+func takeOperations(ctx context.Context, tx pgx.Tx, batch []logged) ([]operationRow, error) {
+	var (
+		ids     []pgtype.UUID
+		started domain.OperationID
+	)
+	for event, fact := range operationFacts(batch) {
+		if id := fact.Common().Operation.ID; domain.EventID(id) == event.ID {
+			started = id
+		} else if id != started {
+			ids = append(ids, database.UUID(id))
+		}
+	}
+	taken := make([]operationRow, 0, len(batch))
+	if len(ids) == 0 {
+		return taken, nil
+	}
+	rows, _ := tx.Query(ctx, "DELETE FROM operations WHERE id = ANY($1) RETURNING id, tenant, payment, position, actor, created_at", ids)
+	return pgx.AppendRows(taken, rows, func(row pgx.CollectableRow) (o operationRow, err error) {
+		err = row.Scan((*[16]byte)(&o.ID), (*[16]byte)(&o.tenant), (*[16]byte)(&o.Payment), &o.position, &o.Actor, &o.CreatedAt)
+		return o, err
+	})
+}
+
+// operationFacts yields the events of a batch that state an operation.
+func operationFacts(batch []logged) iter.Seq2[*logged, domain.MoneyFact] {
+	return func(yield func(*logged, domain.MoneyFact) bool) {
+		for event, fact := range moneyFacts(batch) {
+			if fact.Common().Operation.Type != "" && !yield(event, fact) {
+				return
+			}
+		}
+	}
 }

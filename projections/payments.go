@@ -4,12 +4,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/domain"
+	"daybook/eventstore/database"
 )
 
 // payments repeats the domain's invariants as constraints, as a second opinion on every event.
@@ -25,23 +26,32 @@ var payments = projection{
 			capturable  bigint NOT NULL,
 			refunded    bigint NOT NULL,
 			refundable  bigint NOT NULL,
+			refunding   bigint NOT NULL,
+			disputed    bigint NOT NULL,
 			created_at  timestamptz NOT NULL,
 			expires_at  timestamptz,
 			revision    int  NOT NULL,
+			remote      boolean NOT NULL,
+			busy        boolean NOT NULL,
+			expiry_sent boolean NOT NULL,
+			expirable   boolean NOT NULL,
 			status      text NOT NULL,
 			currency    text NOT NULL,
 			processor   text NOT NULL,
 			account     text NOT NULL,
 			capture     text NOT NULL,
 			reference   text,
+			customer    text,
+			return_url  text,
 			description text,
 			metadata    jsonb,
 			CONSTRAINT captured_within_authorized CHECK (captured >= 0 AND capturable >= 0 AND captured + capturable <= amount),
-			CONSTRAINT refunded_within_captured CHECK (refunded >= 0 AND refundable >= 0 AND refunded + refundable <= captured)
+			CONSTRAINT refunded_within_captured
+				CHECK (refunded >= 0 AND refunding >= 0 AND refundable >= 0 AND refunded + refunding + refundable <= captured)
 		);
 		CREATE INDEX ON payments (tenant, position);
 		CREATE INDEX ON payments (tenant, reference, position) WHERE reference IS NOT NULL;
-		CREATE INDEX ON payments (expires_at) WHERE capturable > 0`,
+		CREATE INDEX ON payments (expires_at) WHERE expirable`,
 }
 
 type paymentRow struct {
@@ -57,7 +67,7 @@ func applyPayments(ctx context.Context, tx pgx.Tx, batch []logged) error {
 	created := make([]paymentRow, 0, len(batch)) // never grows, so the pointers below stay good
 	touched := make(map[domain.PaymentID]*domain.Payment, len(batch))
 	maps.Copy(touched, older)
-	for event, fact := range paymentFacts(batch) {
+	for event, fact := range moneyFacts(batch) {
 		id := domain.PaymentID(event.Subject.Stream)
 		if event.Revision == 0 {
 			created = append(created, paymentRow{opening: event})
@@ -72,66 +82,57 @@ func applyPayments(ctx context.Context, tx pgx.Tx, batch []logged) error {
 	if err := insertPayments(ctx, tx, created); err != nil {
 		return err
 	}
-	return updatePayments(ctx, tx, slices.Collect(maps.Values(older)))
+	return updatePayments(ctx, tx, older)
 }
 
 // loadPayments reads as much as Evolve needs of the payments that the batch changes but does not create.
 func loadPayments(ctx context.Context, tx pgx.Tx, batch []logged) (map[domain.PaymentID]*domain.Payment, error) {
 	var ids []pgtype.UUID
-	for event := range paymentFacts(batch) {
+	for event := range moneyFacts(batch) {
 		if event.Revision > 0 {
-			ids = append(ids, asUUID(event.Subject.Stream))
+			ids = append(ids, database.UUID(event.Subject.Stream))
 		}
 	}
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	rows, _ := tx.Query(ctx, `
-		SELECT id, status, amount, captured, capturable, refunded, refundable, revision FROM payments WHERE id = ANY($1)`, ids)
+	rows, _ := tx.Query(ctx, "SELECT id, amount, currency, remote, "+changingColumns+" FROM payments WHERE id = ANY($1)", ids)
 	loaded := make(map[domain.PaymentID]*domain.Payment, len(ids))
 	var p domain.Payment
-	_, err := pgx.ForEachRow(rows,
-		[]any{(*[16]byte)(&p.ID), &p.Status, &p.Amount, &p.Captured, &p.Capturable, &p.Refunded, &p.Refundable, &p.Revision},
-		func() error { loaded[p.ID] = new(p); return nil })
+	_, err := pgx.ForEachRow(rows, []any{
+		(*[16]byte)(&p.ID), &p.Amount, &p.Currency, &p.Remote,
+		&p.Status, &p.Captured, &p.Capturable, &p.Refunded, &p.Refundable, &p.Refunding, &p.Disputed, &p.Revision,
+		database.Time{Into: &p.ExpiresAt},
+		&p.Busy, &p.ExpirySent, nil,
+	}, func() error { loaded[p.ID] = new(p); return nil })
 	return loaded, err
 }
 
+const changingColumns = "status, captured, capturable, refunded, refundable, refunding, disputed, revision, expires_at, busy, expiry_sent, expirable"
+
+func changingValues(p *domain.Payment, others ...any) []any {
+	return append([]any{
+		string(p.Status), int64(p.Captured), int64(p.Capturable), int64(p.Refunded), int64(p.Refundable), int64(p.Refunding),
+		int64(p.Disputed), int64(p.Revision), timeOrNull(p.ExpiresAt), p.Busy, p.ExpirySent, p.Expirable(),
+	}, others...)
+}
+
 func insertPayments(ctx context.Context, tx pgx.Tx, rows []paymentRow) error {
-	columns := []string{
-		"id", "tenant", "position", "amount", "captured", "capturable", "refunded", "refundable", "created_at", "expires_at",
-		"revision", "status", "currency", "processor", "account", "capture", "reference", "description", "metadata",
-	}
+	columns := append(strings.Split(changingColumns, ", "), "id", "tenant", "position", "amount", "created_at", "remote",
+		"currency", "processor", "account", "capture", "reference", "customer", "return_url", "description", "metadata")
 	return copyInto(ctx, tx, Payments, columns, rows, func(p *paymentRow) []any {
-		return []any{
-			asUUID(p.ID), asUUID(p.opening.Tenant), int64(p.opening.position), int64(p.Amount),
-			int64(p.Captured), int64(p.Capturable), int64(p.Refunded), int64(p.Refundable),
-			p.CreatedAt,
-			pgtype.Timestamptz{Time: p.ExpiresAt, Valid: !p.ExpiresAt.IsZero()},
-			int64(p.Revision), string(p.Status), string(p.Currency), string(p.Processor), string(p.Account), string(p.Capture),
-			textOrNull(p.Reference), textOrNull(p.Description), map[string]string(p.Metadata),
-		}
+		return changingValues(&p.Payment,
+			database.UUID(p.ID), database.UUID(p.opening.Tenant), int64(p.opening.position), int64(p.Amount), p.CreatedAt, p.Remote,
+			string(p.Currency), string(p.Processor), string(p.Account), string(p.Capture), textOrNull(p.Reference),
+			textOrNull(p.Customer), textOrNull(p.ReturnURL), textOrNull(p.Description), map[string]string(p.Metadata))
 	})
 }
 
-func updatePayments(ctx context.Context, tx pgx.Tx, changed []*domain.Payment) error {
-	if len(changed) == 0 {
-		return nil
-	}
-	var (
-		ids                                                  []pgtype.UUID
-		status                                               []string
-		captured, capturable, refunded, refundable, revision []int64
-	)
-	for _, p := range changed {
-		ids, status, revision = append(ids, asUUID(p.ID)), append(status, string(p.Status)), append(revision, int64(p.Revision))
-		captured, capturable = append(captured, int64(p.Captured)), append(capturable, int64(p.Capturable))
-		refunded, refundable = append(refunded, int64(p.Refunded)), append(refundable, int64(p.Refundable))
-	}
-	_, err := tx.Exec(ctx, `
-		UPDATE payments p SET (status, captured, capturable, refunded, refundable, revision) =
-			(c.status, c.captured, c.capturable, c.refunded, c.refundable, c.revision)
-		FROM unnest($1::uuid[], $2::text[], $3::bigint[], $4::bigint[], $5::bigint[], $6::bigint[], $7::bigint[])
-			AS c (id, status, captured, capturable, refunded, refundable, revision)
-		WHERE p.id = c.id`, ids, status, captured, capturable, refunded, refundable, revision)
-	return err
+func updatePayments(ctx context.Context, tx pgx.Tx, changed map[domain.PaymentID]*domain.Payment) error {
+	return execSet(ctx, tx, `
+		UPDATE payments p SET (`+changingColumns+`) = (c.`+strings.ReplaceAll(changingColumns, ", ", ", c.")+`)
+		FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[], $6::bigint[], $7::bigint[], $8::bigint[],
+			$9::timestamptz[], $10::boolean[], $11::boolean[], $12::boolean[], $13::uuid[]) AS c (`+changingColumns+`, id)
+		WHERE p.id = c.id`,
+		changed, func(id domain.PaymentID, p *domain.Payment) []any { return changingValues(p, database.UUID(id)) })
 }

@@ -8,10 +8,10 @@ package projections
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/domain"
 	"daybook/eventstore"
@@ -22,12 +22,15 @@ type Name string
 
 // The read models.
 const (
-	Keys       Name = "keys"
-	Events     Name = "events"
-	Payments   Name = "payments"
-	Operations Name = "operations"
-	Entries    Name = "entries"
-	Balances   Name = "balances"
+	Keys          Name = "keys"
+	Events        Name = "events"
+	Payments      Name = "payments"
+	Operations    Name = "operations"
+	Entries       Name = "entries"
+	Balances      Name = "balances"
+	Disputes      Name = "disputes"
+	Discrepancies Name = "discrepancies"
+	Agenda        Name = "agenda"
 )
 
 // Names lists every read model.
@@ -43,7 +46,7 @@ type projection struct {
 	apply func(ctx context.Context, tx pgx.Tx, batch []logged) error
 }
 
-var all = []projection{keys, events, payments, operations, entries, balances}
+var all = []projection{keys, events, payments, operations, entries, balances, disputes, discrepancies, agenda}
 
 func namesOf(projections []projection) []Name {
 	names := make([]Name, len(projections))
@@ -68,27 +71,13 @@ type logged struct {
 	position eventstore.Position
 }
 
-// paymentFacts yields the events of a batch that are about payments.
-func paymentFacts(batch []logged) func(yield func(*logged, domain.PaymentFact) bool) {
-	return func(yield func(*logged, domain.PaymentFact) bool) {
+// moneyFacts yields the events of a batch that are about money.
+func moneyFacts(batch []logged) iter.Seq2[*logged, domain.MoneyFact] {
+	return func(yield func(*logged, domain.MoneyFact) bool) {
 		for i := range batch {
-			if fact, ok := batch[i].Fact.(domain.PaymentFact); ok && !yield(&batch[i], fact) {
+			if fact, ok := batch[i].Fact.(domain.MoneyFact); ok && !yield(&batch[i], fact) {
 				return
 			}
 		}
 	}
 }
-
-// copyInto adds a row to a table for each item. The values are in the order of the columns.
-func copyInto[Item any](ctx context.Context, tx pgx.Tx, table Name, columns []string, items []Item, values func(*Item) []any) error {
-	if len(items) == 0 {
-		return nil
-	}
-	_, err := tx.CopyFrom(ctx, pgx.Identifier{string(table)}, columns,
-		pgx.CopyFromSlice(len(items), func(i int) ([]any, error) { return values(&items[i]), nil }))
-	return err
-}
-
-func asUUID(id [16]byte) pgtype.UUID { return pgtype.UUID{Bytes: id, Valid: true} }
-
-func textOrNull(text string) pgtype.Text { return pgtype.Text{String: text, Valid: text != ""} }

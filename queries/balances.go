@@ -45,17 +45,21 @@ type BalanceFilter struct {
 const normalBalance = "CASE WHEN debit_normal THEN debits - credits ELSE credits - debits END"
 
 var balanceShape = shape[Balance]{
+	model:   projections.Balances,
 	columns: "account, currency, debits, credits, " + normalBalance,
 	order:   "account, currency",
 	scan: func(row pgx.CollectableRow) (b Balance, err error) {
 		err = row.Scan(&b.Account, &b.Currency, &b.Debits, &b.Credits, &b.Balance)
 		return b, err
 	},
+	cursor: func(b Balance) Cursor {
+		return Cursor(base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%s %s", b.Account, b.Currency)))
+	},
 }
 
 // Balances lists the accounts that have postings, by name and currency.
 func (r *Reader) Balances(ctx context.Context, view View, filter BalanceFilter, page Page) (List[Balance], error) {
-	s := from(view, projections.Balances).
+	s := of(view).
 		equal("account", string(filter.Account)).
 		equal("currency", string(filter.Currency.Canonical())).
 		when(filter.Prefix != "", "starts_with(account, ?)", filter.Prefix).
@@ -68,7 +72,5 @@ func (r *Reader) Balances(ctx context.Context, view View, filter BalanceFilter, 
 		}
 		s.where("(account, currency) > (?, ?)", account, currency)
 	}
-	return balanceShape.page(ctx, r, s, page, func(b Balance) Cursor {
-		return Cursor(base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%s %s", b.Account, b.Currency)))
-	})
+	return balanceShape.page(ctx, r, s, page)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"daybook/domain"
+	"daybook/eventstore/database"
 	"daybook/projections"
 )
 
@@ -19,7 +20,7 @@ type Entry struct {
 	Leg int `json:"leg"`
 	domain.Posting
 	Payment            domain.PaymentID   `json:"payment_id"`
-	Operation          domain.OperationID `json:"operation_id"`
+	Operation          domain.OperationID `json:"operation_id,omitzero"`
 	ProcessorReference string             `json:"processor_reference,omitzero"`
 	// OccurredAt is the event's time.
 	OccurredAt time.Time `json:"occurred_at"`
@@ -36,18 +37,20 @@ type EntryFilter struct {
 }
 
 var entryShape = shape[Entry]{
+	model:   projections.Entries,
 	columns: "event, leg, debit, credit, amount, currency, payment, operation, coalesce(processor_reference, ''), occurred_at, posted_at",
 	order:   "position, leg",
 	scan: func(row pgx.CollectableRow) (e Entry, err error) {
 		err = row.Scan((*[16]byte)(&e.Event), &e.Leg, &e.Debit, &e.Credit, &e.Amount, &e.Currency,
-			(*[16]byte)(&e.Payment), (*[16]byte)(&e.Operation), &e.ProcessorReference, utc{&e.OccurredAt}, utc{&e.PostedAt})
+			(*[16]byte)(&e.Payment), optionalID{(*[16]byte)(&e.Operation)}, &e.ProcessorReference, database.Time{Into: &e.OccurredAt}, database.Time{Into: &e.PostedAt})
 		return e, err
 	},
+	cursor: func(e Entry) Cursor { return eventCursor(e.Event) + "." + Cursor(strconv.Itoa(e.Leg)) },
 }
 
 // Entries lists the journal, oldest first.
 func (r *Reader) Entries(ctx context.Context, view View, filter EntryFilter, page Page) (List[Entry], error) {
-	s := from(view, projections.Entries).
+	s := of(view).
 		when(filter.Account != "", "? IN (debit, credit)", string(filter.Account)).
 		equal("currency", string(filter.Currency.Canonical())).
 		during("posted_at", filter.Posted)
@@ -63,5 +66,5 @@ func (r *Reader) Entries(ctx context.Context, view View, filter EntryFilter, pag
 		}
 		s.where("(position, leg) > (?, ?)", last.Position, leg)
 	}
-	return entryShape.page(ctx, r, s, page, func(e Entry) Cursor { return eventCursor(e.Event) + "." + Cursor(strconv.Itoa(e.Leg)) })
+	return entryShape.page(ctx, r, s, page)
 }

@@ -17,7 +17,7 @@ type EventFilter struct {
 	Actor domain.Actor
 }
 
-var positionShape = shape[eventstore.Position]{columns: "position", order: "position", scan: pgx.RowTo[eventstore.Position]}
+var positionShape = shape[eventstore.Position]{model: projections.Events, columns: "position", order: "position", scan: pgx.RowTo[eventstore.Position]}
 
 // Events lists the tenant's log in order. The ID of any of its events is a cursor.
 func (r *Reader) Events(ctx context.Context, view View, filter EventFilter, page Page) (List[jsontext.Value], error) {
@@ -25,7 +25,7 @@ func (r *Reader) Events(ctx context.Context, view View, filter EventFilter, page
 	if err != nil {
 		return List[jsontext.Value]{}, err
 	}
-	s := from(view, projections.Events).
+	s := of(view).
 		where("position > ?", last.Position).
 		equal("type", string(filter.Type)).
 		equal("actor", string(filter.Actor))

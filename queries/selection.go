@@ -1,29 +1,24 @@
 package queries
 
 import (
-	"context"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
-
-	"daybook/projections"
+	"daybook/eventstore/database"
 )
 
-// selection builds a query of one tenant's rows in one read model.
+// selection builds a query of one tenant's rows.
 // Values only ever enter it as parameters.
 type selection struct {
 	view       View
-	model      projections.Name
 	conditions []string
 	args       []any
 }
 
-func from(view View, model projections.Name) *selection {
-	s := &selection{view: view, model: model}
-	return s.where("tenant = ?", asUUID(view.Tenant))
+func of(view View) *selection {
+	s := &selection{view: view}
+	return s.where("tenant = ?", database.UUID(view.Tenant))
 }
 
 // where adds a condition, in which each ? stands for the next value.
@@ -56,49 +51,7 @@ func (s *selection) during(column string, period Period) *selection {
 	return s.when(!period.From.IsZero(), column+" >= ?", period.From).when(!period.To.IsZero(), column+" < ?", period.To)
 }
 
-// shape says how to read a T from a read model.
-type shape[T any] struct {
-	columns, order string
-	scan           pgx.RowToFunc[T]
-}
-
-// fetch waits for the read model and returns up to limit of the selected rows.
-func (sh shape[T]) fetch(ctx context.Context, r *Reader, s *selection, limit int) ([]T, error) {
-	if err := r.await(ctx, s.view, s.model); err != nil {
-		return nil, err
-	}
-	sql := "SELECT " + sh.columns + " FROM daybook_read." + string(s.model) + " WHERE " + strings.Join(s.conditions, " AND ") +
-		" ORDER BY " + sh.order + " LIMIT $" + strconv.Itoa(len(s.args)+1)
-	rows, _ := r.pool.Query(ctx, sql, append(s.args, limit)...)
-	items, err := pgx.CollectRows(rows, sh.scan)
-	if err != nil {
-		return nil, unavailable(err)
-	}
-	return items, nil
-}
-
-func (sh shape[T]) one(ctx context.Context, r *Reader, s *selection) (item T, err error) {
-	items, err := sh.fetch(ctx, r, s, 1)
-	if err != nil {
-		return item, err
-	}
-	if len(items) == 0 {
-		return item, ErrNotFound
-	}
-	return items[0], nil
-}
-
-func (sh shape[T]) page(ctx context.Context, r *Reader, s *selection, page Page, cursorOf func(T) Cursor) (List[T], error) {
-	items, err := sh.fetch(ctx, r, s, page.size()+1)
-	return listOf(items, page, cursorOf), err
-}
-
-func asUUID(id [16]byte) pgtype.UUID { return pgtype.UUID{Bytes: id, Valid: true} }
-
-// utc scans a time into UTC, and NULL as the zero time.
-type utc struct{ into *time.Time }
-
-func (u utc) ScanTimestamptz(value pgtype.Timestamptz) error {
-	*u.into = value.Time.UTC()
-	return nil
+// id filters on a column, unless the ID is zero.
+func (s *selection) id(column string, id [16]byte) *selection {
+	return s.when(id != [16]byte{}, column+" = ?", database.UUID(id))
 }

@@ -34,7 +34,7 @@ func (c *createTenantCommand) Run(ctx context.Context, flags storageFlags, log *
 		return err
 	}
 	defer s.close()
-	access := commands.NewAccess(s.store, time.Now)
+	access := s.access()
 	tenant, err := access.CreateTenant(ctx, operator(), c.Name)
 	if err != nil {
 		return err
@@ -49,17 +49,9 @@ type createKeyCommand struct {
 }
 
 func (c *createKeyCommand) Run(ctx context.Context, flags storageFlags, log *slog.Logger) error {
-	s, err := flags.openExisting(ctx, log)
-	if err != nil {
-		return err
-	}
-	defer s.close()
-	access := commands.NewAccess(s.store, time.Now)
-	tenant, err := access.Tenant(ctx, c.Tenant)
-	if err != nil {
-		return err
-	}
-	return printNewKey(ctx, access, tenant, domain.KeyCreated{Name: c.Name, Role: c.Role})
+	return flags.withTenant(ctx, log, c.Tenant, func(s *storage, tenant domain.TenantID) error {
+		return printNewKey(ctx, s.access(), tenant, domain.KeyCreated{Name: c.Name, Role: c.Role})
+	})
 }
 
 func printNewKey(ctx context.Context, access *commands.Access, tenant domain.TenantID, key domain.KeyCreated) error {
@@ -76,15 +68,23 @@ type listKeysCommand struct {
 }
 
 func (c *listKeysCommand) Run(ctx context.Context, flags storageFlags, log *slog.Logger) error {
-	s, err := flags.openExisting(ctx, log)
-	if err != nil {
-		return err
-	}
-	defer s.close()
-	keys, err := tenantKeys(ctx, s, c.Tenant, log)
-	if err != nil {
-		return err
-	}
+	return flags.withTenant(ctx, log, c.Tenant, func(s *storage, tenant domain.TenantID) error {
+		// No server may be following the log.
+		follower, err := projections.NewFollower(ctx, s.pool, s.store, log)
+		if err != nil {
+			return err
+		}
+		stop := inBackground(ctx, follower.Run)
+		defer stop()
+		keys, err := queries.NewReader(s.pool, s.store, follower).Keys(ctx, queries.View{Tenant: tenant})
+		if err != nil {
+			return err
+		}
+		return printKeys(keys)
+	})
+}
+
+func printKeys(keys []domain.Key) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tNAME\tROLE\tCREATED\tREVOKED")
 	for _, key := range keys {
@@ -95,21 +95,6 @@ func (c *listKeysCommand) Run(ctx context.Context, flags storageFlags, log *slog
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", key.ID, key.Name, key.Role, key.CreatedAt.Format(time.RFC3339), revoked)
 	}
 	return table.Flush()
-}
-
-// tenantKeys follows the log itself, since no server may be doing so.
-func tenantKeys(ctx context.Context, s *storage, name domain.TenantName, log *slog.Logger) ([]domain.Key, error) {
-	tenant, err := commands.NewAccess(s.store, time.Now).Tenant(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	follower, err := projections.NewFollower(ctx, s.pool, s.store, log)
-	if err != nil {
-		return nil, err
-	}
-	stop := inBackground(ctx, follower.Run)
-	defer stop()
-	return queries.NewReader(s.pool, s.store, follower).Keys(ctx, queries.View{Tenant: tenant})
 }
 
 type revokeKeyCommand struct {
@@ -129,7 +114,7 @@ func (c *revokeKeyCommand) Run(ctx context.Context, flags storageFlags, log *slo
 		return err
 	}
 	defer s.close()
-	access := commands.NewAccess(s.store, time.Now)
+	access := s.access()
 	key, err := access.Key(ctx, id)
 	if err != nil {
 		return err

@@ -14,12 +14,15 @@ import (
 type dataDir string
 
 const (
-	secretFile      = "secret"
-	demoKeyFile     = "demo.key"
-	natsURLFile     = "nats.url"
-	databaseURLFile = "database.url"
-	natsFolder      = "nats"
-	serveLockFile   = "serve.lock"
+	secretFile        = "secret"
+	demoKeyFile       = "demo.key"
+	natsURLFile       = "nats.url"
+	databaseURLFile   = "database.url"
+	sandboxURLFile    = "sandbox.url"
+	sandboxSecretFile = "sandbox.secret"
+	sandboxStateFile  = "sandbox.jsonl"
+	natsFolder        = "nats"
+	serveLockFile     = "serve.lock"
 )
 
 func (d dataDir) path(name string) string { return filepath.Join(string(d), name) }

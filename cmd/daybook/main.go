@@ -3,10 +3,13 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
+
+	"daybook/projections"
 
 	"github.com/alecthomas/kong"
 )
@@ -24,6 +27,12 @@ type cli struct {
 		List   listKeysCommand  `cmd:"" help:"List a tenant's API keys."`
 		Revoke revokeKeyCommand `cmd:"" help:"Revoke an API key. Every node stops taking it within a second."`
 	} `cmd:"" help:"Manage API keys."`
+	Processors struct {
+		Add     addProcessorCommand     `cmd:"" help:"Connect a processor. For the kind http, print the shared secret."`
+		Update  updateProcessorCommand  `cmd:"" help:"Change a processor's address or secrets, or enable it again."`
+		Disable disableProcessorCommand `cmd:"" help:"Stop new payments through a processor. Existing ones go on."`
+	} `cmd:"" help:"Manage processors."`
+	Sandbox sandboxCommand `cmd:"" help:"Run a processor to develop against."`
 	Rebuild rebuildCommand `cmd:"" help:"Rebuild read models from the log, while commands and queries go on."`
 }
 
@@ -36,6 +45,7 @@ func main() {
 		kong.Name("daybook"),
 		kong.Description("A payments ledger in which a command may arrive any number of times and money moves once."),
 		kong.DefaultEnvars("DAYBOOK"),
+		kong.Vars{"projections": fmt.Sprint(projections.Names())},
 		kong.ShortUsageOnError(),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)

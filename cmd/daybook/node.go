@@ -9,6 +9,7 @@ import (
 
 	"daybook/cmd/daybook/api"
 	"daybook/commands"
+	"daybook/domain"
 	"daybook/eventstore/database"
 	"daybook/projections"
 	"daybook/projections/fanout"
@@ -18,6 +19,7 @@ import (
 // node is a server's parts, wired together. It keeps no state of its own.
 type node struct {
 	handler http.Handler
+	ledger  *commands.Ledger
 	workers []func(context.Context)
 }
 
@@ -34,32 +36,45 @@ func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *s
 	if err != nil {
 		return nil, err
 	}
-	expiryLease, err := database.NewLease(ctx, s.pool)
-	if err != nil {
-		return nil, err
-	}
 	queryPool, err := database.Open(ctx, s.databaseURL, poolSize)
 	if err != nil {
 		return nil, err
 	}
 	s.onClose(queryPool.Close)
 
-	ledger, reader := commands.NewLedger(s.store, time.Now), queries.NewReader(queryPool, s.store, follower)
+	reader := queries.NewReader(queryPool, s.store, follower)
+	ledger := commands.NewLedger(commands.Config{
+		Store: s.store, Now: time.Now, Vault: s.vault, Processors: s.processors(), NoDispatch: c.NoDispatch, Log: log,
+		Policy: domain.RecoveryPolicy{CallTimeout: c.ProcessorTimeout, FirstDelay: c.RecoveryDelay, Budget: c.RecoveryBudget},
+	})
 	n := &node{
+		ledger: ledger,
 		handler: api.New(api.Config{
-			Ledger: ledger, Access: commands.NewAccess(s.store, time.Now), Reader: reader,
+			Ledger: ledger, Access: s.access(), Reader: reader,
 			Readiness: readiness(follower, relay), RateLimit: c.RateLimit, Log: log,
 		}),
-		workers: []func(context.Context){
-			follower.Run,
-			relay.Run,
-			func(ctx context.Context) { ledger.RunExpiry(ctx, reader, expiryLease, log) },
-		},
+		workers: []func(context.Context){follower.Run, relay.Run},
 	}
 	if s.private != nil {
 		n.workers = append(n.workers, func(ctx context.Context) { s.private.Watch(ctx, log) })
 	}
-	return n, nil
+	chores := map[string]commands.Chore{"expiry": ledger.Expiry(reader), "vault review": ledger.ReviewVault}
+	if !c.NoDispatch {
+		chores["recovery"] = ledger.Recovery(reader)
+	}
+	return n, n.schedule(ctx, s, chores, log)
+}
+
+// schedule gives each chore a lease of its own, so that it has one owner among the nodes.
+func (n *node) schedule(ctx context.Context, s *storage, chores map[string]commands.Chore, log *slog.Logger) error {
+	for name, chore := range chores {
+		lease, err := database.NewLease(ctx, s.pool)
+		if err != nil {
+			return err
+		}
+		n.workers = append(n.workers, func(ctx context.Context) { chore.Repeat(ctx, name, lease, log) })
+	}
+	return nil
 }
 
 // inBackground runs workers until stop is called. They outlive ctx,

@@ -14,7 +14,7 @@ import (
 )
 
 type rebuildCommand struct {
-	Projections []projections.Name `arg:"" optional:"" name:"projection" help:"Any of keys, events, payments, operations, entries and balances. The default is all."`
+	Projections []projections.Name `arg:"" optional:"" name:"projection" help:"Any of ${projections}. The default is all."`
 }
 
 func (c *rebuildCommand) Run(ctx context.Context, flags storageFlags, log *slog.Logger) error {

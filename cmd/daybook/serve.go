@@ -21,14 +21,28 @@ const (
 )
 
 type serveCommand struct {
-	Listen    string    `default:"127.0.0.1:8080" help:"Host and port of the API."`
-	RateLimit int       `default:"50000" help:"Commands a second, and queries a second, for each tenant on this node."`
-	NATS      natsFlags `embed:"" prefix:"nats-" group:"NATS"`
+	Listen    string `default:"127.0.0.1:8080" help:"Host and port of the API."`
+	RateLimit int    `default:"50000" help:"Commands a second, and queries a second, for each tenant on this node."`
+	Sandbox   bool   `help:"Run a sandbox processor for the demo tenant. Only with the private PostgreSQL."`
+
+	ProcessorTimeout time.Duration `group:"Processors" default:"15s" help:"How long to wait for each call to a processor."`
+	RecoveryDelay    time.Duration `group:"Processors" default:"1s" help:"The pause after the first inconclusive call. It doubles each time, up to 5 minutes."`
+	RecoveryBudget   int           `group:"Processors" default:"20" help:"Inconclusive calls after which an unknown outcome is left to an operator."`
+	NoDispatch       bool          `group:"Processors" help:"Call no processor. Commands are accepted, and left to another node."`
+
+	NATS natsFlags `embed:"" prefix:"nats-" group:"NATS"`
 }
 
 func (c *serveCommand) Validate() error {
-	if c.RateLimit < 1 {
+	switch {
+	case c.RateLimit < 1:
 		return errors.New("--rate-limit must be at least 1")
+	case c.ProcessorTimeout < time.Millisecond || c.ProcessorTimeout > 45*time.Second:
+		return errors.New("--processor-timeout must be from 1ms to 45s")
+	case c.RecoveryDelay < time.Millisecond || c.RecoveryDelay > 5*time.Minute:
+		return errors.New("--recovery-delay must be from 1ms to 5m")
+	case c.RecoveryBudget < 1 || c.RecoveryBudget > 100:
+		return errors.New("--recovery-budget must be from 1 to 100")
 	}
 	return c.NATS.validate()
 }
@@ -36,6 +50,9 @@ func (c *serveCommand) Validate() error {
 func (c *serveCommand) Run(ctx context.Context, flags storageFlags, log *slog.Logger) error {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
+	}
+	if c.Sandbox && flags.DatabaseURL != "" {
+		return errors.New("--sandbox is for the private PostgreSQL's demo tenant; run 'daybook sandbox' and add it as a processor")
 	}
 	if flags.DatabaseURL == "" || c.NATS.URL == "" {
 		release, err := flags.DataDir.claim()
@@ -59,15 +76,19 @@ func (c *serveCommand) Run(ctx context.Context, flags storageFlags, log *slog.Lo
 	if err != nil {
 		return err
 	}
-	stop := inBackground(ctx, n.workers...)
-	defer stop()
-
 	if s.private != nil {
-		if err := welcome(ctx, s, flags.DataDir, listener.Addr()); err != nil {
+		if err := c.welcome(ctx, s, flags.DataDir, listener.Addr(), log); err != nil {
 			return err
 		}
 	}
+	stop := inBackground(ctx, n.workers...)
+	defer stop()
 	log.Info("listening", "address", listener.Addr().String())
+	defer func() {
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+		defer cancel()
+		n.ledger.Close(grace)
+	}()
 	return serveHTTP(ctx, listener, n.handler, log)
 }
 

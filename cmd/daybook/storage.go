@@ -7,10 +7,13 @@ import (
 	"log/slog"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"daybook/cmd/daybook/localpg"
+	"daybook/commands"
+	"daybook/domain"
 	"daybook/eventstore"
 	"daybook/eventstore/database"
 	"daybook/eventstore/esdb"
@@ -61,10 +64,25 @@ func (f storageFlags) open(ctx context.Context, log *slog.Logger) (_ *storage, e
 	if s.vault, err = vault.Open(ctx, s.pool, secret); err != nil {
 		return nil, err
 	}
+	s.onClose(s.vault.Close)
 	if err := s.openLog(ctx, f.EventstoreURL); err != nil {
 		return nil, err
 	}
 	return s, projections.Install(ctx, s.pool, s.store.Identity())
+}
+
+// withTenant opens an existing ledger for an administrative command on one tenant.
+func (f storageFlags) withTenant(ctx context.Context, log *slog.Logger, name domain.TenantName, work func(*storage, domain.TenantID) error) error {
+	s, err := f.openExisting(ctx, log)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	tenant, err := s.access().Tenant(ctx, name)
+	if err != nil {
+		return err
+	}
+	return work(s, tenant)
 }
 
 // openExisting keeps a command that is run in the wrong folder from starting a new ledger there.
@@ -105,6 +123,12 @@ func (s *storage) openLog(ctx context.Context, eventstoreURL string) (err error)
 		s.onClose(store.Close)
 	}
 	return err
+}
+
+func (s *storage) access() *commands.Access { return commands.NewAccess(s.store, time.Now) }
+
+func (s *storage) processors() *commands.Processors {
+	return commands.NewProcessors(s.store, time.Now, s.vault, connectProcessor)
 }
 
 func (s *storage) onClose(closer func()) { s.closers = append(s.closers, closer) }

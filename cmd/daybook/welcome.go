@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"net"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"daybook/commands"
 	"daybook/domain"
@@ -17,13 +17,18 @@ import (
 const demoTenant domain.TenantName = "demo"
 
 // welcome readies a private installation for a first look, and prints a request that works.
-func welcome(ctx context.Context, s *storage, dir dataDir, address net.Addr) error {
+func (c *serveCommand) welcome(ctx context.Context, s *storage, dir dataDir, address net.Addr, log *slog.Logger) error {
 	if err := dir.replace(databaseURLFile, s.databaseURL); err != nil {
 		return err
 	}
-	usable, err := ensureDemo(ctx, commands.NewAccess(s.store, time.Now), dir)
+	usable, err := ensureDemo(ctx, s.access(), dir)
 	if err != nil {
 		return fmt.Errorf("set up the tenant %s: %w", demoTenant, err)
+	}
+	if c.Sandbox {
+		if err := startDemoSandbox(ctx, s, dir, address, log); err != nil {
+			return fmt.Errorf("start the sandbox: %w", err)
+		}
 	}
 	if !usable {
 		return nil

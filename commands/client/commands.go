@@ -42,7 +42,7 @@ func (c *Client) Refund(ctx context.Context, key domain.IdempotencyKey, payment 
 
 func paymentPath(id domain.PaymentID) string { return "/v1/payments/" + id.String() }
 
-func (c *Client) run(ctx context.Context, key domain.IdempotencyKey, path string, command domain.PaymentCommand) (Result, error) {
+func (c *Client) run(ctx context.Context, key domain.IdempotencyKey, path string, command domain.Command) (Result, error) {
 	if err := key.Validate(); err != nil {
 		return Result{}, fmt.Errorf("the idempotency key %w", err)
 	}

@@ -10,43 +10,42 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/eventstore"
+	"daybook/eventstore/batch"
 	"daybook/eventstore/database"
 )
 
 // maxCommitBytes bounds how long one transaction holds the append lock.
 const maxCommitBytes = 4 << 20
 
-type appendCall = call[eventstore.Append, struct{}]
+type appendCall = batch.Call[eventstore.Append, struct{}]
 
 // Append implements eventstore.Store.
 func (s *Store) Append(ctx context.Context, a eventstore.Append) error {
 	if err := a.Validate(); err != nil {
 		return err
 	}
-	c, err := s.appends.submit(ctx, a)
-	if err != nil {
-		return err
-	}
-	if err := s.appends.await(ctx, c); err != nil {
+	_, err := s.appends.Do(ctx, a)
+	if errors.Is(err, batch.ErrUnanswered) {
 		return outcomeUnknown(err)
 	}
-	return c.err
+	return err
 }
 
 func outcomeUnknown(cause error) error {
 	return fmt.Errorf("%w: %w", eventstore.ErrOutcomeUnknown, cause)
 }
 
-func (s *Store) commitAll(ctx context.Context, calls []*appendCall) {
+func (s *Store) commitAll(ctx context.Context, calls []*appendCall) error {
 	for len(calls) > 0 {
 		var group []*appendCall
 		group, calls = independent(calls)
 		if err := s.commit(ctx, group); err != nil {
 			for _, c := range group {
-				c.err = outcomeUnknown(err)
+				c.Err = outcomeUnknown(err)
 			}
 		}
 	}
+	return nil
 }
 
 // independent picks appends that share no stream and no ID, and so can be judged
@@ -55,7 +54,7 @@ func independent(calls []*appendCall) (group, rest []*appendCall) {
 	taken := make(map[eventstore.ID]bool, len(calls))
 	size := 0
 	for _, c := range calls {
-		a := c.request
+		a := c.Request
 		if size >= maxCommitBytes || taken[a.Stream] ||
 			slices.ContainsFunc(a.Events, func(e eventstore.Event) bool { return taken[e.ID] }) {
 			rest = append(rest, c)
@@ -83,8 +82,8 @@ func (s *Store) commit(ctx context.Context, group []*appendCall) error {
 	)
 	_, err := pgx.ForEachRow(rows, []any{&number, &fault}, func() error {
 		c := group[events.appends[number-1]-1]
-		if _, settled := errors.AsType[*eventstore.DuplicateError](c.err); !settled {
-			c.err = rejection(fault, events.ids[number-1].Bytes)
+		if _, settled := errors.AsType[*eventstore.DuplicateError](c.Err); !settled {
+			c.Err = rejection(fault, events.ids[number-1].Bytes)
 		}
 		return nil
 	})
@@ -114,11 +113,11 @@ type eventColumns struct {
 func columnsOf(group []*appendCall) eventColumns {
 	var columns eventColumns
 	for number, c := range group {
-		a := c.request
+		a := c.Request
 		for i, event := range a.Events {
 			columns.appends = append(columns.appends, int32(number+1))
-			columns.ids = append(columns.ids, asUUID(event.ID))
-			columns.streams = append(columns.streams, asUUID(a.Stream))
+			columns.ids = append(columns.ids, database.UUID(event.ID))
+			columns.streams = append(columns.streams, database.UUID(a.Stream))
 			columns.revisions = append(columns.revisions, int64(a.Expected)+1+int64(i))
 			columns.decided = append(columns.decided, pgtype.Timestamptz{Time: a.Decided, Valid: !a.Decided.IsZero()})
 			columns.data = append(columns.data, event.Data)
@@ -126,5 +125,3 @@ func columnsOf(group []*appendCall) eventColumns {
 	}
 	return columns
 }
-
-func asUUID(id eventstore.ID) pgtype.UUID { return pgtype.UUID{Bytes: id, Valid: true} }

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/eventstore"
+	"daybook/eventstore/database"
 )
 
 const recordColumns = "e.position, e.revision, e.id, e.stream, e.data"
@@ -33,7 +34,7 @@ func (s *Store) Get(ctx context.Context, id eventstore.ID) (eventstore.Record, e
 	records, err := s.collect(ctx, `
 		SELECT `+recordColumns+` FROM daybook.events e WHERE id = $1 AND id <> stream
 		UNION ALL
-		SELECT `+recordColumns+` FROM daybook.events e WHERE stream = $1 AND revision = 0 AND id = stream`, asUUID(id))
+		SELECT `+recordColumns+` FROM daybook.events e WHERE stream = $1 AND revision = 0 AND id = stream`, database.UUID(id))
 	switch {
 	case err != nil:
 		return eventstore.Record{}, fmt.Errorf("get event %s: %w", id, err)

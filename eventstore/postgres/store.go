@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"daybook/eventstore"
+	"daybook/eventstore/batch"
 	"daybook/eventstore/database"
 )
 
@@ -24,8 +25,8 @@ type Store struct {
 	pool     *pgxpool.Pool
 	writer   *pgxpool.Pool
 	identity eventstore.ID
-	appends  *batcher[eventstore.Append, struct{}]
-	reads    *batcher[streamRange, []eventstore.Record]
+	appends  *batch.Queue[eventstore.Append, struct{}]
+	reads    *batch.Queue[streamRange, []eventstore.Record]
 }
 
 var _ eventstore.Store = (*Store)(nil)
@@ -45,8 +46,8 @@ func Open(ctx context.Context, pool *pgxpool.Pool) (*Store, error) {
 	if s.writer, err = openWriter(ctx, pool.Config()); err != nil {
 		return nil, fmt.Errorf("connect for appends: %w", err)
 	}
-	s.appends = startBatcher(s.commitAll)
-	s.reads = startBatcher(s.readAll)
+	s.appends = batch.Start(s.commitAll)
+	s.reads = batch.Start(s.readAll)
 	return s, nil
 }
 
@@ -55,7 +56,7 @@ func (s *Store) Identity() eventstore.ID { return s.identity }
 
 // Close stops the store. Calls that are still waiting fail.
 func (s *Store) Close() {
-	s.appends.stop()
-	s.reads.stop()
+	s.appends.Stop()
+	s.reads.Stop()
 	s.writer.Close()
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/eventstore"
+	"daybook/eventstore/batch"
+	"daybook/eventstore/database"
 )
 
 // streamRange asks for the events of a stream from one revision up to, but without, another.
@@ -15,33 +17,22 @@ type streamRange struct {
 	from, to eventstore.Revision
 }
 
-type readCall = call[streamRange, []eventstore.Record]
+type readCall = batch.Call[streamRange, []eventstore.Record]
 
 // Read implements eventstore.Store. Like appends, reads that are waiting share a round trip.
 func (s *Store) Read(ctx context.Context, stream eventstore.ID, from eventstore.Revision, limit int) ([]eventstore.Record, error) {
-	c, err := s.reads.submit(ctx, streamRange{stream, from, from + eventstore.Revision(limit)})
+	records, err := s.reads.Do(ctx, streamRange{stream, from, from + eventstore.Revision(limit)})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read stream %s: %w", stream, err)
 	}
-	if err := s.reads.await(ctx, c); err != nil {
-		return nil, err
-	}
-	return c.answer, c.err
+	return records, nil
 }
 
-func (s *Store) readAll(ctx context.Context, calls []*readCall) {
-	if err := s.readRanges(ctx, calls); err != nil {
-		for _, c := range calls {
-			c.answer, c.err = nil, fmt.Errorf("read stream %s: %w", c.request.stream, err)
-		}
-	}
-}
-
-func (s *Store) readRanges(ctx context.Context, calls []*readCall) error {
+func (s *Store) readAll(ctx context.Context, calls []*readCall) error {
 	streams := make(pgtype.FlatArray[pgtype.UUID], len(calls))
 	from, to := make([]int64, len(calls)), make([]int64, len(calls))
 	for i, c := range calls {
-		streams[i], from[i], to[i] = asUUID(c.request.stream), int64(c.request.from), int64(c.request.to)
+		streams[i], from[i], to[i] = database.UUID(c.Request.stream), int64(c.Request.from), int64(c.Request.to)
 	}
 	rows, _ := s.pool.Query(ctx, `
 		SELECT `+recordColumns+`, wanted.n
@@ -59,7 +50,7 @@ func (s *Store) readRanges(ctx context.Context, calls []*readCall) error {
 		if err != nil {
 			return err
 		}
-		calls[number-1].answer = append(calls[number-1].answer, record)
+		calls[number-1].Answer = append(calls[number-1].Answer, record)
 	}
 	return rows.Err()
 }

@@ -1,5 +1,5 @@
-// Package vault guards what must stay out of the log. It binds a database to
-// one secret, and derives from that secret a separate key for each purpose.
+// Package vault keeps what must stay out of the log, sealed. It binds a database
+// to one secret, and derives from that secret a separate key for each purpose.
 package vault
 
 import (
@@ -15,6 +15,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"daybook/eventstore/batch"
 	"daybook/eventstore/database"
 )
 
@@ -32,7 +33,11 @@ var (
 
 // Vault holds a secret that its database has accepted.
 type Vault struct {
+	pool         *pgxpool.Pool
+	version      int
 	secret, salt []byte
+	writes       *batch.Queue[write, struct{}]
+	discards     *batch.Queue[discard, struct{}]
 }
 
 // Open binds a new database to the secret, and refuses any other secret afterwards.
@@ -43,18 +48,25 @@ func Open(ctx context.Context, pool *pgxpool.Pool, secret string) (*Vault, error
 	if err := database.Migrate(ctx, pool, "vault", migrations); err != nil {
 		return nil, err
 	}
-	v := &Vault{secret: []byte(secret), salt: []byte(rand.Text())}
+	v := &Vault{pool: pool, secret: []byte(secret), salt: []byte(rand.Text())}
 	if _, err := pool.Exec(ctx, "INSERT INTO daybook.vault_keys VALUES (1, $1, $2) ON CONFLICT DO NOTHING", v.salt, v.proof()); err != nil {
 		return nil, fmt.Errorf("record the secret: %w", err)
 	}
 	var proof []byte
-	if err := pool.QueryRow(ctx, "SELECT salt, proof FROM daybook.vault_keys ORDER BY version DESC LIMIT 1").Scan(&v.salt, &proof); err != nil {
+	if err := pool.QueryRow(ctx, "SELECT version, salt, proof FROM daybook.vault_keys ORDER BY version DESC LIMIT 1").Scan(&v.version, &v.salt, &proof); err != nil {
 		return nil, fmt.Errorf("check the secret: %w", err)
 	}
 	if subtle.ConstantTimeCompare(proof, v.proof()) != 1 {
 		return nil, ErrWrongSecret
 	}
+	v.writes, v.discards = batch.Start(v.writeAll), batch.Start(v.discardAll)
 	return v, nil
+}
+
+// Close stops the vault. The pool stays the caller's.
+func (v *Vault) Close() {
+	v.writes.Stop()
+	v.discards.Stop()
 }
 
 // Key returns 32 bytes that are the same on every node, and tell nothing of another purpose's key.

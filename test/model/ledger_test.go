@@ -188,7 +188,7 @@ func (r *run) send(t *rapid.T, s submission) (commands.Result, error) {
 	if s.route != "payment" {
 		var id domain.PaymentID
 		require.NoError(t, id.UnmarshalText([]byte(s.payment.id)))
-		return r.ledger.Change(t.Context(), intent, id, map[string]domain.PaymentCommand{
+		return r.ledger.Change(t.Context(), intent, id, map[string]domain.Command{
 			"capture": domain.Capture{Amount: amount, Final: s.final}, "void": domain.Void{}, "refund": domain.Refund{Amount: amount},
 		}[s.route])
 	}

@@ -21,13 +21,21 @@ const maxBodyBytes = 64 << 10
 
 // readBody reads a JSON object into a command. No body at all counts as an empty object.
 func readBody[C any](w http.ResponseWriter, r *http.Request, command *C) error {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return newProblem(http.StatusRequestEntityTooLarge, codeBodyTooLarge, fmt.Sprintf("the body must be at most %d bytes", maxBodyBytes))
-	} else if err != nil {
-		return domain.Invalid("body", "did not arrive whole")
+	body, err := readBytes(w, r, maxBodyBytes)
+	if err != nil {
+		return err
 	}
 	return decodeBody(body, command)
+}
+
+func readBytes(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, newProblem(http.StatusRequestEntityTooLarge, codeBodyTooLarge, fmt.Sprintf("the body must be at most %d bytes", limit))
+	} else if err != nil {
+		return nil, domain.Invalid("body", "did not arrive whole")
+	}
+	return body, nil
 }
 
 func decodeBody[C any](body []byte, command *C) error {
@@ -79,6 +87,8 @@ func describeType(t reflect.Type) string {
 		return "true or false"
 	case t.Kind() == reflect.String:
 		return "a string"
+	case t.Kind() == reflect.Slice:
+		return "an array"
 	default:
 		return "an object"
 	}

@@ -1,11 +1,11 @@
 package api
 
 import (
+	"cmp"
+	"context"
 	"net/http"
 	"regexp"
 	"strings"
-
-	"github.com/gorilla/mux"
 
 	"daybook/commands"
 	"daybook/domain"
@@ -13,34 +13,38 @@ import (
 
 const keyHeader = "Idempotency-Key"
 
-func (s *server) createPayment(w http.ResponseWriter, r *http.Request, key domain.Key) error {
-	intent, command, err := readCommand[domain.CreatePayment](w, r, key)
-	if err != nil {
-		return err
-	}
-	result, err := s.Ledger.Create(r.Context(), intent, command)
-	if err != nil {
-		return err
-	}
-	return answer(w, result)
-}
-
-func changePayment[C domain.PaymentCommand](s *server) handler {
+// command makes a handler of a function that runs a request.
+func command[R any](run func(context.Context, commands.Intent, R) (commands.Result, error)) handler {
 	return func(w http.ResponseWriter, r *http.Request, key domain.Key) error {
-		intent, command, err := readCommand[C](w, r, key)
+		intent, request, err := readCommand[R](w, r, key)
 		if err != nil {
 			return err
 		}
-		var payment domain.PaymentID
-		if payment.UnmarshalText([]byte(mux.Vars(r)["id"])) != nil {
-			return domain.ErrNoSuchPayment
-		}
-		result, err := s.Ledger.Change(r.Context(), intent, payment, command)
+		result, err := run(r.Context(), intent, request)
 		if err != nil {
 			return err
 		}
 		return answer(w, result)
 	}
+}
+
+// commandOn is command for a route whose path has an ID.
+func commandOn[ID any, Pointer textual[ID], R any](run func(context.Context, commands.Intent, ID, R) (commands.Result, error)) handler {
+	return func(w http.ResponseWriter, r *http.Request, key domain.Key) error {
+		return command(func(ctx context.Context, intent commands.Intent, request R) (commands.Result, error) {
+			id, err := pathID[ID, Pointer](r)
+			if err != nil {
+				return commands.Result{}, err
+			}
+			return run(ctx, intent, id, request)
+		})(w, r, key)
+	}
+}
+
+func changePayment[R domain.Request](ledger *commands.Ledger) handler {
+	return commandOn(func(ctx context.Context, intent commands.Intent, id domain.PaymentID, request R) (commands.Result, error) {
+		return ledger.Change(ctx, intent, id, request)
+	})
 }
 
 func readCommand[C any](w http.ResponseWriter, r *http.Request, key domain.Key) (intent commands.Intent, command C, err error) {
@@ -88,12 +92,28 @@ func answer(w http.ResponseWriter, result commands.Result) error {
 	if result.Replayed {
 		w.Header().Set("Idempotent-Replayed", "true")
 	}
-	if operation.Status == domain.Refused {
-		p := newProblem(http.StatusUnprocessableEntity, problemCode(operation.Refusal.Code), operation.Refusal.Message)
-		p.Operation, p.Payment = &operationRef{operation.ID, operation}, &result.Payment
-		return p
+	switch operation.Status {
+	case domain.Refused:
+		return operationProblem(http.StatusUnprocessableEntity, problemCode(operation.Refusal.Code), operation.Refusal.Message, result)
+	case domain.Failed, domain.Reversed:
+		code := problemCode(operation.Status)
+		if result.Payment.Status == domain.StatusDeclined && operation.Type.Opens() {
+			code = codeDeclined
+		}
+		return operationProblem(http.StatusPaymentRequired, code, cmp.Or(operation.Failure, "the operation is "+string(code)), result)
+	}
+	status := http.StatusCreated
+	if operation.Status.Open() {
+		status = http.StatusAccepted
+		w.Header().Set("Retry-After", "1")
 	}
 	w.Header().Set("Location", "/v1/operations/"+operation.ID.String())
-	writeJSON(w, http.StatusCreated, &result)
+	writeJSON(w, status, &result)
 	return nil
+}
+
+func operationProblem(status int, code problemCode, detail string, result commands.Result) *problem {
+	p := newProblem(status, code, detail)
+	p.Operation, p.Target, p.Payment = &operationRef{result.Operation.ID, &result.Operation}, result.Target, result.Payment
+	return p
 }

@@ -114,7 +114,7 @@ func TestSpecExplainsEveryProblemCode(t *testing.T) {
 
 func TestSpecHasEachCommandsFields(t *testing.T) {
 	schemas := loadSpec(t).Components.Schemas
-	for _, command := range []domain.PaymentCommand{domain.CreatePayment{}, domain.Capture{}, domain.Void{}, domain.Refund{}} {
+	for _, command := range []domain.Command{domain.CreatePayment{}, domain.Capture{}, domain.Void{}, domain.Refund{}} {
 		var fields []string
 		for field := range reflect.TypeOf(command).Fields() {
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"encoding"
 	"maps"
 	"net/http"
 	"net/url"
@@ -81,10 +80,7 @@ func (p *parameters) flag(name string) *bool {
 }
 
 // filterID refuses the zero ID, which a filter would take for no ID at all.
-func filterID[ID ~[16]byte, Pointer interface {
-	*ID
-	encoding.TextUnmarshaler
-}](p *parameters, name string) (id ID) {
+func filterID[ID ~[16]byte, Pointer textual[ID]](p *parameters, name string) (id ID) {
 	if value := p.text(name); value != "" {
 		if err := Pointer(&id).UnmarshalText([]byte(value)); err != nil {
 			p.fail(name, "%v", err)

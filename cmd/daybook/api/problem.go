@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"daybook/commands"
+	"daybook/commands/processor"
 	"daybook/domain"
 	"daybook/eventstore"
 	"daybook/queries"
 )
 
 // problemCode is what clients match on, so it is never renamed or reused.
-// Each domain.RefusalCode is one too.
+// Each domain.RefusalCode is one too, as are the statuses failed and reversed.
 type problemCode string
 
 const (
@@ -27,6 +28,9 @@ const (
 	codeBodyTooLarge     problemCode = "body_too_large"
 	codeRateLimited      problemCode = "rate_limited"
 	codeTooManyRefusals  problemCode = "too_many_refusals"
+	codeInProgress       problemCode = "operation_in_progress"
+	codeDeclined         problemCode = "declined"
+	codeBadSignature     problemCode = "invalid_signature"
 	codeOverloaded       problemCode = "overloaded"
 	codeUnavailable      problemCode = "unavailable"
 	codeInternal         problemCode = "internal_error"
@@ -41,8 +45,9 @@ type problem struct {
 	Detail string      `json:"detail"`
 	Field  string      `json:"field,omitzero"`
 
-	Operation *operationRef   `json:"operation,omitzero"`
-	Payment   *domain.Payment `json:"payment,omitzero"`
+	Operation *operationRef     `json:"operation,omitzero"`
+	Target    *domain.Operation `json:"target,omitzero"`
+	Payment   domain.Payment    `json:"payment,omitzero"`
 }
 
 // operationRef is an operation, or only its ID while nothing of it is stored.
@@ -72,10 +77,18 @@ func problemFor(err error) *problem {
 		return p
 	}
 	switch {
-	case errors.Is(err, domain.ErrNoSuchPayment), errors.Is(err, queries.ErrNotFound):
+	case errors.Is(err, domain.ErrNotFound), errors.Is(err, queries.ErrNotFound):
 		return newProblem(http.StatusNotFound, codeNotFound, "the tenant has nothing with this ID")
 	case errors.Is(err, domain.ErrTooManyRefusals):
 		return newProblem(http.StatusTooManyRequests, codeTooManyRefusals, err.Error())
+	case errors.Is(err, domain.ErrInProgress):
+		return newProblem(http.StatusTooManyRequests, codeInProgress, err.Error()+"; send it again with the same key")
+	case errors.Is(err, processor.ErrBadSignature):
+		return newProblem(http.StatusBadRequest, codeBadSignature, processor.ErrBadSignature.Error())
+	case errors.Is(err, commands.ErrNoDispatch):
+		return newProblem(http.StatusServiceUnavailable, codeUnavailable, "this needs the processor's answer, and this node runs with --no-dispatch")
+	case errors.Is(err, processor.ErrMalformed):
+		return invalidProblem(&domain.InvalidError{Field: "body", Problem: "is not a webhook that can be read"})
 	case errors.Is(err, eventstore.ErrOverloaded):
 		return newProblem(http.StatusServiceUnavailable, codeOverloaded, "too many requests are waiting; send this one again")
 	case errors.Is(err, commands.ErrUnavailable):

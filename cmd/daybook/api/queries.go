@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding"
 	"net/http"
@@ -22,11 +23,18 @@ type question struct {
 	request *http.Request
 }
 
+// textual is a pointer to an ID that can be read from text.
+type textual[ID any] interface {
+	*ID
+	encoding.TextUnmarshaler
+}
+
 // pathID reads the ID in the path. What is not an ID of the right kind names nothing.
-func (q question) pathID(into encoding.TextUnmarshaler) {
-	if into.UnmarshalText([]byte(mux.Vars(q.request)["id"])) != nil && q.err == nil {
-		q.err = queries.ErrNotFound
+func pathID[ID any, Pointer textual[ID]](r *http.Request) (id ID, err error) {
+	if Pointer(&id).UnmarshalText([]byte(mux.Vars(r)["id"])) != nil {
+		return id, queries.ErrNotFound
 	}
+	return id, nil
 }
 
 // reading fetches the answer to a question whose parameters have all been accepted.
@@ -59,16 +67,33 @@ func list[Filter, Item any](
 	return func(ctx context.Context) (queries.List[Item], error) { return fetch(ctx, q.view, filter, page) }
 }
 
-func (s *server) getPayment(q question) reading[domain.Payment] {
-	var id domain.PaymentID
-	q.pathID(&id)
-	return func(ctx context.Context) (domain.Payment, error) { return s.Reader.Payment(ctx, q.view, id) }
+// byID makes a handler that reads the one thing whose ID is in the path.
+func byID[ID any, Pointer textual[ID], T any](fetch func(context.Context, queries.View, ID) (T, error)) handler {
+	return query(func(q question) reading[T] {
+		return func(ctx context.Context) (none T, err error) {
+			id, err := pathID[ID, Pointer](q.request)
+			if err != nil {
+				return none, err
+			}
+			return fetch(ctx, q.view, id)
+		}
+	})
 }
 
-func (s *server) getOperation(q question) reading[domain.Operation] {
-	var id domain.OperationID
-	q.pathID(&id)
-	return func(ctx context.Context) (domain.Operation, error) { return s.Reader.Operation(ctx, q.view, id) }
+func (s *server) operation(ctx context.Context, view queries.View, id domain.OperationID) (domain.Operation, error) {
+	operation, err := s.Reader.Operation(ctx, view, id)
+	if err == nil {
+		err = s.Ledger.Reveal(ctx, &operation)
+	}
+	return operation, err
+}
+
+func (s *server) operations(ctx context.Context, view queries.View, filter queries.OperationFilter, page queries.Page) (queries.List[domain.Operation], error) {
+	operations, err := s.Reader.Operations(ctx, view, filter, page)
+	for i := 0; err == nil && i < len(operations.Data); i++ {
+		err = s.Ledger.Reveal(ctx, &operations.Data[i])
+	}
+	return operations, err
 }
 
 func (s *server) listPayments(q question) reading[queries.List[domain.Payment]] {
@@ -83,8 +108,8 @@ func (s *server) listPayments(q question) reading[queries.List[domain.Payment]] 
 }
 
 func (s *server) listTimeline(q question) reading[queries.List[jsontext.Value]] {
-	var id domain.PaymentID
-	q.pathID(&id)
+	id, err := pathID[domain.PaymentID](q.request)
+	q.err = cmp.Or(q.err, err)
 	return list(q, id, s.Reader.Timeline)
 }
 
@@ -92,10 +117,11 @@ func (s *server) listOperations(q question) reading[queries.List[domain.Operatio
 	return list(q, queries.OperationFilter{
 		Status:             oneOf(q.parameters, "status", domain.OperationStatuses...),
 		Type:               oneOf(q.parameters, "type", domain.OperationTypes...),
+		NeedsOperator:      q.flag("needs_operator"),
 		ProcessorReference: q.text("processor_reference"),
 		Key:                q.key("idempotency_key"),
 		Payment:            filterID[domain.PaymentID](q.parameters, "payment_id"),
-	}, s.Reader.Operations)
+	}, s.operations)
 }
 
 func (s *server) listEntries(q question) reading[queries.List[queries.Entry]] {
@@ -120,4 +146,18 @@ func (s *server) listEvents(q question) reading[queries.List[jsontext.Value]] {
 		Type:  oneOf(q.parameters, "type", domain.EventTypes()...),
 		Actor: domain.Actor(q.text("actor")),
 	}, s.Reader.Events)
+}
+
+func (s *server) listDisputes(q question) reading[queries.List[queries.Dispute]] {
+	return list(q, queries.DisputeFilter{
+		Status:  oneOf(q.parameters, "status", domain.DisputeStatuses...),
+		Payment: filterID[domain.PaymentID](q.parameters, "payment_id"),
+	}, s.Reader.Disputes)
+}
+
+func (s *server) listDiscrepancies(q question) reading[queries.List[queries.Discrepancy]] {
+	return list(q, queries.DiscrepancyFilter{
+		Kind:    oneOf(q.parameters, "kind", domain.DiscrepancyKinds...),
+		Payment: filterID[domain.PaymentID](q.parameters, "payment_id"),
+	}, s.Reader.Discrepancies)
 }

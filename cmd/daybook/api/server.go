@@ -37,8 +37,11 @@ type server struct {
 // handler answers for the holder of a key, or returns an error to be answered as a problem.
 type handler func(w http.ResponseWriter, r *http.Request, key domain.Key) error
 
-// public stands for the role that a route without a key needs.
-const public domain.Role = ""
+// These stand for the role on routes that take no API key.
+const (
+	public domain.Role = "anyone"
+	signed domain.Role = "anyone with a valid signature"
+)
 
 type route struct {
 	method, path string
@@ -49,18 +52,27 @@ type route struct {
 // routes are tried in order, so the busiest come first.
 func (s *server) routes() []route {
 	return []route{
-		{http.MethodPost, "/v1/payments", domain.RoleWrite, s.createPayment},
+		{http.MethodPost, "/v1/payments", domain.RoleWrite, command(s.Ledger.Create)},
 		{http.MethodGet, "/v1/balances", domain.RoleRead, query(s.listBalances)},
-		{http.MethodPost, "/v1/payments/{id}/captures", domain.RoleWrite, changePayment[domain.Capture](s)},
-		{http.MethodPost, "/v1/payments/{id}/refunds", domain.RoleWrite, changePayment[domain.Refund](s)},
-		{http.MethodPost, "/v1/payments/{id}/voids", domain.RoleWrite, changePayment[domain.Void](s)},
+		{http.MethodPost, "/v1/payments/{id}/captures", domain.RoleWrite, changePayment[domain.Capture](s.Ledger)},
+		{http.MethodPost, "/v1/payments/{id}/refunds", domain.RoleWrite, changePayment[domain.Refund](s.Ledger)},
+		{http.MethodPost, "/v1/payments/{id}/voids", domain.RoleWrite, changePayment[domain.Void](s.Ledger)},
 		{http.MethodGet, "/v1/payments", domain.RoleRead, query(s.listPayments)},
-		{http.MethodGet, "/v1/payments/{id}", domain.RoleRead, query(s.getPayment)},
+		{http.MethodGet, "/v1/payments/{id}", domain.RoleRead, byID(s.Reader.Payment)},
 		{http.MethodGet, "/v1/payments/{id}/events", domain.RoleRead, query(s.listTimeline)},
 		{http.MethodGet, "/v1/operations", domain.RoleRead, query(s.listOperations)},
-		{http.MethodGet, "/v1/operations/{id}", domain.RoleRead, query(s.getOperation)},
+		{http.MethodGet, "/v1/operations/{id}", domain.RoleRead, byID(s.operation)},
 		{http.MethodGet, "/v1/entries", domain.RoleRead, query(s.listEntries)},
 		{http.MethodGet, "/v1/events", domain.RoleRead, query(s.listEvents)},
+		{http.MethodPost, "/v1/processors/{tenant}/{name}/webhook", signed, s.receiveWebhook},
+		{http.MethodPost, "/v1/payments/{id}/disputes", domain.RoleWrite, changePayment[domain.RecordDispute](s.Ledger)},
+		{http.MethodPost, "/v1/operations/{id}/reversals", domain.RoleWrite, commandOn(s.Ledger.Reverse)},
+		{http.MethodPost, "/v1/operations/{id}/resolutions", domain.RoleAdmin, commandOn(s.Ledger.Resolve)},
+		{http.MethodPost, "/v1/operations/{id}/observations", domain.RoleAdmin, commandOn(s.Ledger.Observe)},
+		{http.MethodGet, "/v1/disputes", domain.RoleRead, query(s.listDisputes)},
+		{http.MethodGet, "/v1/disputes/{id}", domain.RoleRead, byID(s.Reader.Dispute)},
+		{http.MethodGet, "/v1/discrepancies", domain.RoleRead, query(s.listDiscrepancies)},
+		{http.MethodGet, "/v1/discrepancies/{id}", domain.RoleRead, byID(s.Reader.Discrepancy)},
 		{http.MethodGet, "/healthz", public, live},
 		{http.MethodGet, "/readyz", public, s.ready},
 		{http.MethodGet, "/openapi.yaml", public, describe},

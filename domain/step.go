@@ -1,0 +1,109 @@
+package domain
+
+import "time"
+
+// MoneyFact is a fact about money, as opposed to one about who may move it.
+type MoneyFact interface {
+	Fact
+	Common() *Step
+}
+
+// Step is what every fact about money says: enough for a consumer to act on it alone.
+type Step struct {
+	// Operation is absent from what a processor did unasked, such as a dispute.
+	Operation Progress `json:"operation,omitzero"`
+	// PaymentStatus is the status that this fact left.
+	PaymentStatus PaymentStatus `json:"payment_status,omitzero"`
+	// Reference is the payment's.
+	Reference string `json:"reference,omitzero"`
+	// Terms is set on a payment's first fact, whose operation has the payment's amount.
+	Terms    *Terms    `json:"terms,omitzero"`
+	Evidence *Evidence `json:"evidence,omitzero"`
+	Postings []Posting `json:"postings,omitzero"`
+}
+
+// Common implements MoneyFact.
+func (s *Step) Common() *Step { return s }
+
+// Source is how evidence was come by.
+type Source string
+
+// The sources of evidence. All but the last are the processor's answer to a call of ours.
+const (
+	// FromAttempt is the answer to a call that could move money.
+	FromAttempt Source = "attempt"
+	// FromRecovery is the answer to a scheduled question.
+	FromRecovery Source = "recovery"
+	// FromWebhook is the answer to a question that a webhook prompted.
+	FromWebhook Source = "webhook"
+	// FromObservation is the answer to a question that an operator prompted.
+	FromObservation Source = "observation"
+	// FromOperator is a named person's word.
+	FromOperator Source = "operator"
+)
+
+// Evidence is the ground for a change to an operation.
+type Evidence struct {
+	Source Source `json:"source"`
+	Outcome
+	Attempt   AttemptID `json:"attempt_id,omitzero"`
+	WebhookID string    `json:"webhook_id,omitzero"`
+}
+
+// Attempt is the right to make one call that can move money.
+type Attempt struct {
+	// ID is random, so only the node that drew it can find it stored.
+	ID AttemptID `json:"id"`
+	// SendBy is when the call is given up, sent or not.
+	SendBy time.Time `json:"send_by"`
+}
+
+type (
+	// OperationAccepted reserves the amount of a capture, void or refund before its processor is asked.
+	OperationAccepted struct {
+		Step
+		// Origin is the processor's ID for a refund that was made there, not through Daybook.
+		Origin string `json:"origin,omitzero"`
+	}
+	// OperationAttempted is stored before the call that it allows.
+	OperationAttempted struct {
+		Step
+		Attempt Attempt `json:"attempt"`
+	}
+	// OperationObserved is evidence that moved no money.
+	OperationObserved struct{ Step }
+	// OperationUnknown means that the processor may or may not have acted.
+	OperationUnknown struct{ Step }
+	// OperationNeedsOperator puts an operation in the operator's queue.
+	OperationNeedsOperator struct{ Step }
+	// OperationFailed ends a capture or a void, or the opening of a payment that was cancelled.
+	OperationFailed struct{ Step }
+	// OperationRefused changes nothing, and keeps a late retry from succeeding.
+	OperationRefused struct{ Step }
+	// OperationRecorded says who reported, asked or decided something, and why. Its consequences follow it.
+	OperationRecorded struct{ Step }
+)
+
+// Type implements Fact.
+func (*OperationAccepted) Type() EventType { return "operation.accepted" }
+
+// Type implements Fact.
+func (*OperationAttempted) Type() EventType { return "operation.attempted" }
+
+// Type implements Fact.
+func (*OperationObserved) Type() EventType { return "operation.observed" }
+
+// Type implements Fact.
+func (*OperationUnknown) Type() EventType { return "operation.unknown" }
+
+// Type implements Fact.
+func (*OperationNeedsOperator) Type() EventType { return "operation.needs_operator" }
+
+// Type implements Fact.
+func (*OperationFailed) Type() EventType { return "operation.failed" }
+
+// Type implements Fact.
+func (*OperationRefused) Type() EventType { return "operation.refused" }
+
+// Type implements Fact.
+func (*OperationRecorded) Type() EventType { return "operation.recorded" }

@@ -1,0 +1,73 @@
+package queries
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"daybook/eventstore/database"
+	"daybook/projections"
+)
+
+const newestFirst = "position DESC"
+
+// shape says how to read a T from a read model.
+type shape[T any] struct {
+	model          projections.Name
+	columns, order string
+	scan           pgx.RowToFunc[T]
+	// cursor names an item as the last of a page.
+	cursor func(T) Cursor
+}
+
+// fetch waits for the read model and returns up to limit of the selected rows.
+func (sh shape[T]) fetch(ctx context.Context, r *Reader, s *selection, limit int) ([]T, error) {
+	if err := r.await(ctx, s.view, sh.model); err != nil {
+		return nil, err
+	}
+	sql := "SELECT " + sh.columns + " FROM daybook_read." + string(sh.model) + " WHERE " + strings.Join(s.conditions, " AND ") +
+		" ORDER BY " + sh.order + " LIMIT $" + strconv.Itoa(len(s.args)+1)
+	rows, _ := r.pool.Query(ctx, sql, append(s.args, limit)...)
+	items, err := pgx.CollectRows(rows, sh.scan)
+	if err != nil {
+		return nil, unavailable(err)
+	}
+	return items, nil
+}
+
+func (sh shape[T]) byID(ctx context.Context, r *Reader, view View, id [16]byte) (item T, err error) {
+	items, err := sh.fetch(ctx, r, of(view).where("id = ?", database.UUID(id)), 1)
+	if err != nil {
+		return item, err
+	}
+	if len(items) == 0 {
+		return item, ErrNotFound
+	}
+	return items[0], nil
+}
+
+// page returns a page of a selection that already starts after the page's cursor.
+func (sh shape[T]) page(ctx context.Context, r *Reader, s *selection, page Page) (List[T], error) {
+	items, err := sh.fetch(ctx, r, s, page.size()+1)
+	return listOf(items, page, sh.cursor), err
+}
+
+// newest returns a page of a shape that is ordered newestFirst, and whose cursor is an item's first event.
+func (sh shape[T]) newest(ctx context.Context, r *Reader, s *selection, page Page) (List[T], error) {
+	last, err := r.locate(ctx, s.view, page.Cursor)
+	if err != nil {
+		return List[T]{}, err
+	}
+	return sh.page(ctx, r, s.when(page.Cursor != "", "position < ?", last.Position), page)
+}
+
+// optionalID scans NULL as the zero ID.
+type optionalID struct{ into *[16]byte }
+
+func (o optionalID) ScanUUID(value pgtype.UUID) error {
+	*o.into = value.Bytes
+	return nil
+}

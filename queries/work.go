@@ -1,0 +1,54 @@
+package queries
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"daybook/domain"
+	"daybook/projections"
+)
+
+// These queries feed background work, and so read across all tenants.
+
+// Lapsed returns up to limit payments that are still expirable after their time.
+func (r *Reader) Lapsed(ctx context.Context, now time.Time, limit int) ([]domain.Lapsed, error) {
+	if err := r.await(ctx, View{}, projections.Payments); err != nil {
+		return nil, err
+	}
+	rows, _ := r.pool.Query(ctx, `
+		SELECT tenant, id, processor FROM daybook_read.payments
+		WHERE expirable AND expires_at <= $1 ORDER BY expires_at LIMIT $2`, now, limit)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (l domain.Lapsed, err error) {
+		err = row.Scan((*[16]byte)(&l.Tenant), (*[16]byte)(&l.Payment), &l.Processor)
+		return l, err
+	})
+}
+
+// Due returns the oldest limit of each processor's tasks whose time has come. It steps through
+// the index from one processor to the next, so one's backlog costs the others nothing.
+func (r *Reader) Due(ctx context.Context, now time.Time, limit int) ([]domain.Task, error) {
+	if err := r.await(ctx, View{}, projections.Agenda); err != nil {
+		return nil, err
+	}
+	rows, _ := r.pool.Query(ctx, `
+		WITH RECURSIVE lanes AS (
+			(SELECT tenant, processor FROM daybook_read.agenda ORDER BY tenant, processor LIMIT 1)
+			UNION ALL
+			SELECT next.* FROM lanes, LATERAL (
+				SELECT tenant, processor FROM daybook_read.agenda WHERE (tenant, processor) > (lanes.tenant, lanes.processor)
+				ORDER BY tenant, processor LIMIT 1) next
+		)
+		SELECT due.* FROM lanes, LATERAL (
+			SELECT tenant, processor, subject, operation FROM daybook_read.agenda
+			WHERE tenant = lanes.tenant AND processor = lanes.processor AND due_at <= $1 ORDER BY due_at LIMIT $2) due`, now, limit)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (task domain.Task, err error) {
+		var subject []byte
+		if err := row.Scan((*[16]byte)(&task.Tenant), &task.Processor, &subject, optionalID{(*[16]byte)(&task.Operation)}); err != nil {
+			return task, err
+		}
+		err = task.Subject.UnmarshalText(subject)
+		return task, err
+	})
+}
