@@ -37,7 +37,7 @@ func (n node) runExpiry(t *testing.T, payments ...domain.PaymentID) {
 		pass.due = append(pass.due, domain.Lapsed{Tenant: tenant, Payment: payment, Processor: "external"})
 	}
 	var complaints strings.Builder
-	n.RunExpiry(ctx, pass, pass, slog.New(slog.NewTextHandler(&complaints, nil)))
+	n.Expiry(pass).Repeat(ctx, "expiry", pass, slog.New(slog.NewTextHandler(&complaints, nil)))
 	assert.Empty(t, complaints.String())
 }
 

@@ -72,7 +72,7 @@ func nodeOn(t *testing.T, pool *pgxpool.Pool) node {
 
 // peer is another ledger on the same log and clock.
 func (n node) peer(around func(send func() error) error) node {
-	n.Ledger = commands.NewLedger(hooked{n.store, around}, n.now)
+	n.Ledger = commands.NewLedger(commands.Config{Store: hooked{n.store, around}, Now: n.now})
 	return n
 }
 
@@ -93,7 +93,7 @@ func (n node) create(t *testing.T, key string, command domain.CreatePayment) dom
 	return result.Payment.ID
 }
 
-func (n node) change(t *testing.T, key string, payment domain.PaymentID, command domain.Command) commands.Result {
+func (n node) change(t *testing.T, key string, payment domain.PaymentID, command domain.Request) commands.Result {
 	t.Helper()
 	result, err := n.Change(t.Context(), intent(key), payment, command)
 	assert.NoError(t, err) // not require: hooks call this from other goroutines

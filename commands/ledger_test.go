@@ -71,7 +71,7 @@ func TestTenantsNeverMeet(t *testing.T) {
 	payment := n.create(t, "k", sale)
 	assert.Equal(t, "succeeded", describe(n.Create(t.Context(), stranger, authorize)))
 	_, err := n.Change(t.Context(), stranger, payment, domain.Refund{Amount: 1})
-	require.ErrorIs(t, err, domain.ErrNoSuchPayment)
+	require.ErrorIs(t, err, domain.ErrNotFound)
 	assert.Len(t, n.events(t, payment), 1)
 }
 

@@ -28,16 +28,36 @@ func sampleEvents(t *testing.T) []domain.Event {
 	described := fullCreate
 	described.Account, described.Description = "", `Café <"&>`
 	for _, history := range []commands{{described, domain.Capture{Amount: 400}, fullRefund, fullRefund, fullVoid}, {sale}} {
-		var p domain.Payment
-		for _, command := range history {
-			next, recorded, err := apply(p, command, noon)
-			require.NoError(t, err)
-			p, events = next, append(events, recorded...)
-		}
+		events = append(events, after(t, history...).events...)
 	}
-	_, expiry, err := apply(after(t, authorize), domain.Expire{}, deadline)
-	require.NoError(t, err)
-	return append(events, expiry...)
+	events = append(events, after(t, authorize, domain.Expire{}).events[2:]...)
+
+	setup := domain.ProcessorSetup{Name: bank, Kind: domain.KindHTTP, URL: "https://bank.example", Credentials: "entry"}
+	disabled, webhook := setup, bank.Webhook(tenant, "evt_1")
+	disabled.Disabled = true
+	return slices.Concat(events, samplesThroughAProcessor(t),
+		domain.Record[domain.Fact](header([16]byte{0xf0}, bank.Subject(tenant), 0),
+			&domain.ProcessorAdded{ProcessorSetup: setup}, &domain.ProcessorDisabled{ProcessorSetup: disabled}, &domain.ProcessorUpdated{ProcessorSetup: setup}),
+		domain.Record[domain.Fact](header(webhook.Stream, webhook, 0),
+			&domain.WebhookReceived{Processor: bank, Notice: domain.Notice{WebhookID: "evt_1", Kind: domain.NoticeDispute, Object: "dp_1"}},
+			&domain.WebhookDeferred{Processor: bank, Reason: "no answer", NextAttemptAt: deadline}, &domain.WebhookHandled{Failure: "no answer"}),
+	)
+}
+
+func samplesThroughAProcessor(t *testing.T) []domain.Event {
+	t.Helper()
+	withToken := remoteAuthorize
+	withToken.PaymentMethod = fullCreate.PaymentMethod
+	return slices.Concat(
+		after(t, remoteSale, answer(domain.Declined)).events[2:],
+		after(t, withToken, answer(domain.Unsure), look(domain.InProgress), look(domain.Done),
+			domain.Void{}, answer(domain.Declined), domain.Capture{Amount: 1000}, answer(domain.Done),
+			domain.Refund{Amount: 100}, answer(domain.Declined), outsideRefund(200, domain.Done), hear(domain.Undone),
+			dispute(domain.DisputeInquiry), dispute(domain.DisputeOpen, chargeback), dispute(domain.DisputeLost),
+			dispute(domain.DisputeWon, chargeback, domain.Movement{ID: "back", Amount: 700})).events,
+		after(t, remoteSale, answer(domain.Unsure), look(domain.Unsure), look(domain.Unsure),
+			resolve(domain.Failed, domain.Unsure), look(domain.Done)).events[4:],
+	)
 }
 
 // storedEvents is what logs already hold, so its lines may be added to but never changed.

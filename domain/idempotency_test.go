@@ -20,6 +20,7 @@ import (
 var (
 	tenant  = domain.TenantID{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
 	payment = domain.PaymentID{16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31}
+	opening = domain.OperationID(payment)
 
 	fullCreate = domain.CreatePayment{
 		Amount: 1000, Currency: "USD", Processor: "external", Capture: domain.CaptureManual, Account: "shop",
@@ -29,16 +30,30 @@ var (
 	fullCapture = domain.Capture{Amount: 400, Final: true, ProcessorReference: "ch_2"}
 	fullVoid    = domain.Void{ProcessorReference: "ch_3"}
 	fullRefund  = domain.Refund{Amount: 300, Reason: "broken", ProcessorReference: "re_1"}
+
+	stripeCreate = domain.CreatePayment{
+		Amount: 1000, Currency: "USD", Processor: "stripe", Description: "Café", Customer: "cus_1", ReturnURL: "https://shop.example/back",
+	}
+	fullDispute = domain.RecordDispute{DisputeReport: domain.DisputeReport{
+		Reference: "dp_1", Status: "lost", Currency: "usd", Movements: []domain.Movement{{ID: "m1", Amount: -700, Fee: 15}, {ID: "m2", Amount: 100}},
+	}}
+	fullReverse = domain.Reverse{Target: opening, Reason: "closed account", ProcessorReference: "rv_1"}
+	fullResolve = domain.Resolve{Target: opening, Outcome: "succeeded", Reason: "on the statement", ProcessorReference: "ch_4"}
+	fullObserve = domain.Observe{Target: opening, Reason: "a ticket"}
 )
 
 func TestOperationIDsNeverChange(t *testing.T) {
 	t.Parallel()
-	for want, command := range map[string]domain.Command{
+	for want, command := range map[string]domain.Request{
 		"op_6561e0a6e60d8761844b3424beb67105": domain.CreatePayment{},
 		"op_870d5dc49a2c86d38e8eddd52a702797": domain.Capture{},
 		"op_b655fed2a0d480888c42ac399c399d7f": domain.Void{},
 		"op_b8449ec32f778128898fb12590b55a06": domain.Refund{},
 		"op_9175a04d752789c8bfeff356213cbc77": domain.Expire{Processor: "external"},
+		"op_ec1d1fa36bd58411b20569cf72078e50": domain.RecordDispute{},
+		"op_a1b3c95512f88544b3d01c3a38ca0bc3": domain.Reverse{},
+		"op_dbfbe2c0274d8143bcafba8696304e35": domain.Resolve{},
+		"op_aad618eac68a8c26bb646d1e4d7fc5e7": domain.Observe{},
 	} {
 		assert.Equal(t, want, domain.IdempotencyKey("order-1").Operation(tenant, command.Scope()).String(), command.Scope())
 	}
@@ -48,13 +63,16 @@ func TestOtherDerivedIDsNeverChange(t *testing.T) {
 	t.Parallel()
 	assert.Equal(t, "name_3dd36023c6628d18ab6c2ecc1b7154e9", domain.TenantName("demo").Subject().String())
 	assert.Equal(t, "key_cdf5852118db8c5095ba117e09918cf9", domain.KeySecretOf([24]byte{0xab}).ID().String())
+	assert.Equal(t, "prc_8f1a0cd00edd8f9ba269a81ae3df7c3a", bank.Subject(tenant).String())
+	assert.Equal(t, "pwh_4bf84c4f643286baaf9dac37860e2881", bank.Webhook(tenant, "evt_1").String())
+	assert.Equal(t, "op_3e8aa3ea7ea781878156453a889f29eb", bank.OutsideRefund(tenant, "re_1").String())
 	events := domain.Record(domain.Header{ID: domain.EventID(payment)}, &domain.KeyRevoked{}, &domain.KeyRevoked{})
 	assert.Equal(t, "bc891bac-ed5f-8bef-b4f1-f153d8be9109", events[1].ID.String())
 }
 
 func TestFingerprintsNeverChange(t *testing.T) {
 	t.Parallel()
-	for want, command := range map[string]domain.Command{
+	for want, command := range map[string]domain.Request{
 		"e02afaa678fa2f9a433e655d98868f60": sale,
 		"bfc71e3bf4afc3f28485bad6afb907c3": fullCreate,
 		"1c03348fe73501ea4a74bdd4cc5d9424": domain.Capture{Amount: 400},
@@ -62,6 +80,11 @@ func TestFingerprintsNeverChange(t *testing.T) {
 		"f2464b6075f64c794ecb0343c7807ca3": domain.Void{},
 		"3e1cedb0ccad18b178c06351635c74f6": fullVoid,
 		"327e0ab096bb74a714db6db83abe1562": fullRefund,
+		"f295c3c87401693f49f92a02e4c9c52f": stripeCreate,
+		"55c9f343ae89c384a9c0573eed2eaf05": fullDispute,
+		"9d8630a50e6c20fa74eda18496766540": fullReverse,
+		"5e94d642009fc63d98ed10c4f7a8f19d": fullResolve,
+		"97fef2b4737917cb5c2d72e3750abf6f": fullObserve,
 	} {
 		assert.Equal(t, want, fmt.Sprintf("%x", domain.FingerprintOf(payment, command)), "%+v", command)
 	}
@@ -105,12 +128,17 @@ func TestFingerprintTellsRequestsApart(t *testing.T) {
 // This also fails for a field that is added to a command and forgotten in its fingerprint.
 func TestFingerprintCoversEveryField(t *testing.T) {
 	t.Parallel()
-	for _, full := range []domain.Command{fullCreate, fullCapture, fullVoid, fullRefund} {
-		for field := range reflect.TypeOf(full).Fields() {
+	create := fullCreate
+	create.Customer, create.ReturnURL = stripeCreate.Customer, stripeCreate.ReturnURL
+	for _, full := range []domain.Request{create, fullCapture, fullVoid, fullRefund, fullDispute, fullReverse, fullResolve, fullObserve} {
+		for _, field := range reflect.VisibleFields(reflect.TypeOf(full)) {
+			if field.Name == "Sighting" {
+				continue // the processor's word, which may differ on a repeat
+			}
 			without := reflect.New(reflect.TypeOf(full)).Elem()
 			without.Set(reflect.ValueOf(full))
 			without.FieldByIndex(field.Index).SetZero()
-			assert.NotEqual(t, domain.FingerprintOf(payment, full), domain.FingerprintOf(payment, without.Interface().(domain.Command)),
+			assert.NotEqual(t, domain.FingerprintOf(payment, full), domain.FingerprintOf(payment, without.Interface().(domain.Request)),
 				"%T.%s", full, field.Name)
 		}
 	}

@@ -34,10 +34,9 @@ func TestTheManualHasTheStateMatrix(t *testing.T) {
 		{"all released", commands{authorize, domain.Void{}}, noon},
 		{"all released", commands{authorize, domain.Expire{}}, deadline},
 	} {
-		p := after(t, row.given...)
-		cells := []string{string(p.Status), row.note}
+		cells := []string{string(after(t, row.given...).Payment.Status), row.note}
 		for _, command := range columns {
-			cells = append(cells, outcome(t, p, command, row.now))
+			cells = append(cells, outcome(after(t, row.given...), command, row.now))
 		}
 		matrix += "| " + strings.Join(cells, " | ") + " |\n"
 	}
@@ -49,15 +48,15 @@ func TestTheManualHasTheStateMatrix(t *testing.T) {
 	}
 }
 
-func outcome(t *testing.T, p domain.Payment, command domain.Command, now time.Time) string {
-	t.Helper()
-	p, events, err := apply(p, command, now)
+func outcome(s *story, command any, now time.Time) string {
+	s.now = now
+	events, err := s.try(command)
 	if err != nil {
-		require.ErrorIs(t, err, domain.ErrNothingToExpire)
+		require.ErrorIs(s.t, err, domain.ErrNothingToExpire)
 		return "–"
 	}
 	if code := lastStep(events).Operation.Refusal.Code; code != "" {
 		return fmt.Sprintf("`%s`", code)
 	}
-	return "→ " + string(p.Status)
+	return "→ " + string(s.Payment.Status)
 }

@@ -11,51 +11,6 @@ import (
 	"daybook/domain"
 )
 
-type commands = []domain.Command
-
-var (
-	noon      = time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC)
-	deadline  = noon.Add(domain.AuthorizationLife)
-	sale      = domain.CreatePayment{Amount: 1000, Currency: "usd", Processor: "external"}
-	authorize = domain.CreatePayment{Amount: 1000, Currency: "usd", Processor: "external", Capture: domain.CaptureManual}
-)
-
-// apply decides on a command and evolves the payment by its events.
-func apply(p domain.Payment, command domain.Command, now time.Time) (domain.Payment, []domain.Event, error) {
-	header := domain.Header{
-		ID: domain.EventID(payment), Tenant: tenant, Subject: payment.Subject(), Time: now, Actor: "till", Fingerprint: domain.Fingerprint{0xff},
-	}
-	if p.Exists() {
-		header.Revision = p.Revision + 1
-		header.ID = domain.EventID{15: byte(header.Revision)}
-	}
-	facts, err := p.Decide(command, domain.OperationID(header.ID), now)
-	events := domain.Record(header, facts...)
-	for i, event := range events {
-		p = p.Evolve(event.Header, facts[i])
-	}
-	return p, events, err
-}
-
-// after runs commands at noon, except for an expiry, which comes when it is due.
-func after(t *testing.T, history ...domain.Command) (p domain.Payment) {
-	t.Helper()
-	for _, command := range history {
-		now := noon
-		if _, expires := command.(domain.Expire); expires {
-			now = deadline
-		}
-		var err error
-		p, _, err = apply(p, command, now)
-		require.NoError(t, err)
-	}
-	return p
-}
-
-func lastStep(events []domain.Event) *domain.Step {
-	return events[len(events)-1].Fact.(domain.MoneyFact).Common()
-}
-
 func TestAcceptedCommands(t *testing.T) {
 	t.Parallel()
 	type amounts struct{ captured, capturable, refunded, refundable domain.Amount }
@@ -84,14 +39,15 @@ func TestAcceptedCommands(t *testing.T) {
 		"refund the rest":   {commands{sale, domain.Refund{Amount: 300}}, domain.Refund{Amount: 700}, "refunded", amounts{1000, 0, 1000, 0}, out(700)},
 		"refund while open": {commands{authorize, part}, domain.Refund{Amount: 400}, "partially_refunded", amounts{400, 600, 400, 0}, out(400)},
 	} {
-		p, events, err := apply(after(t, tc.given...), tc.when, noon)
-		require.NoError(t, err, name)
+		s := after(t, tc.given...)
+		events := s.do(tc.when)
+		p := s.Payment
 		assert.Equal(t, tc.status, p.Status, name)
 		left := amounts{p.Captured, p.Capturable, p.Refunded, p.Refundable}
 		assert.Equal(t, tc.amounts, left, name)
 		assert.Equal(t, tc.postings, lastStep(events).Postings, name)
 		assert.Equal(t, tc.status, lastStep(events).PaymentStatus, name)
-		assert.Equal(t, len(tc.given)+1, p.Operations, name)
+		assert.Equal(t, domain.Succeeded, s.latest().Status, name)
 	}
 }
 
@@ -110,27 +66,27 @@ func TestRefusalsChangeNothing(t *testing.T) {
 		"refund the uncaptured": {commands{authorize, part}, domain.Refund{Amount: 401}, domain.RefundExceedsCaptured},
 		"void twice":            {commands{authorize, domain.Void{}}, domain.Void{}, domain.AlreadyVoided},
 	} {
-		want := after(t, tc.given...)
-		p, events, err := apply(want, tc.when, noon)
-		require.NoError(t, err, name)
+		s := after(t, tc.given...)
+		want := s.Payment
+		events := s.do(tc.when)
 		assert.Equal(t, tc.code, lastStep(events).Operation.Refusal.Code, name)
 		assert.Empty(t, lastStep(events).Postings, name)
-		want.Revision, want.Refusals = want.Revision+1, 1
-		assert.Equal(t, want, p, name)
+		want.Revision++
+		assert.Equal(t, want, s.Payment, name)
 	}
 }
 
 func TestAnAuthorizationEndsAtItsVeryTime(t *testing.T) {
 	t.Parallel()
-	open, justBefore := after(t, authorize), deadline.Add(-time.Microsecond)
-	p, _, err := apply(open, domain.Capture{Amount: 1}, justBefore)
-	require.NoError(t, err)
-	assert.EqualValues(t, 1, p.Captured)
-	_, _, err = apply(open, domain.Expire{}, justBefore)
+	s := after(t, authorize)
+	s.now = deadline.Add(-time.Microsecond)
+	s.do(domain.Capture{Amount: 1})
+	assert.EqualValues(t, 1, s.Payment.Captured)
+	_, err := s.try(domain.Expire{})
 	require.ErrorIs(t, err, domain.ErrNothingToExpire)
 
-	_, events, err := apply(open, domain.Capture{Amount: 1}, deadline)
-	require.NoError(t, err)
+	s.now = deadline
+	events := s.do(domain.Capture{Amount: 1})
 	assert.Equal(t, domain.AuthorizationExpired, lastStep(events).Operation.Refusal.Code)
 }
 
@@ -138,23 +94,26 @@ func TestInvalidPaymentsNameTheField(t *testing.T) {
 	t.Parallel()
 	type create = domain.CreatePayment
 	for field, spoilers := range map[string][]func(*create){
-		"amount":      {func(c *create) { c.Amount = 0 }, func(c *create) { c.Amount = -1 }, func(c *create) { c.Amount = domain.MaxAmount + 1 }},
-		"currency":    {func(c *create) { c.Currency = "" }, func(c *create) { c.Currency = "ABC" }, func(c *create) { c.Currency = "uſd" }},
-		"processor":   {func(c *create) { c.Processor = "" }, func(c *create) { c.Processor = "other" }},
-		"account":     {func(c *create) { c.Account = "processor:external" }},
-		"capture":     {func(c *create) { c.Capture = "later" }},
-		"expires_at":  {func(c *create) { c.ExpiresAt = &noon }, func(c *create) { c.ExpiresAt = new(noon.AddDate(8000, 0, 0)) }},
-		"reference":   {func(c *create) { c.Reference = strings.Repeat("é", 128) }, func(c *create) { c.Reference = "\x00" }},
-		"description": {func(c *create) { c.Description = strings.Repeat("a", 1001) }, func(c *create) { c.Description = "\xff" }},
-		"metadata":    {func(c *create) { c.Metadata = domain.Metadata{"": "a"} }, func(c *create) { c.Metadata = domain.Metadata{"\x00": "a"} }},
-		"metadata.a":  {func(c *create) { c.Metadata = domain.Metadata{"a": strings.Repeat("a", 501)} }},
+		"amount":              {func(c *create) { c.Amount = 0 }, func(c *create) { c.Amount = -1 }, func(c *create) { c.Amount = domain.MaxAmount + 1 }},
+		"currency":            {func(c *create) { c.Currency = "" }, func(c *create) { c.Currency = "ABC" }, func(c *create) { c.Currency = "uſd" }},
+		"processor":           {func(c *create) { c.Processor = "" }, func(c *create) { c.Processor = "other" }},
+		"account":             {func(c *create) { c.Account = "processor:external" }},
+		"customer":            {func(c *create) { c.Customer = "cus_1" }},
+		"return_url":          {func(c *create) { c.ReturnURL = "https://shop.example" }},
+		"processor_reference": {func(c *create) { c.Processor, c.ProcessorReference = bank, "ch_1" }},
+		"capture":             {func(c *create) { c.Capture = "later" }},
+		"expires_at":          {func(c *create) { c.ExpiresAt = &noon }, func(c *create) { c.ExpiresAt = new(noon.AddDate(8000, 0, 0)) }},
+		"reference":           {func(c *create) { c.Reference = strings.Repeat("é", 128) }, func(c *create) { c.Reference = "\x00" }},
+		"description":         {func(c *create) { c.Description = strings.Repeat("a", 1001) }, func(c *create) { c.Description = "\xff" }},
+		"metadata":            {func(c *create) { c.Metadata = domain.Metadata{"": "a"} }, func(c *create) { c.Metadata = domain.Metadata{"\x00": "a"} }},
+		"metadata.a":          {func(c *create) { c.Metadata = domain.Metadata{"a": strings.Repeat("a", 501)} }},
 	} {
 		for _, spoil := range spoilers {
 			command := sale
 			spoil(&command)
 			err := command.Validate()
 			if err == nil {
-				_, _, err = apply(domain.Payment{}, command, noon)
+				_, err = after(t).try(command)
 			}
 			var invalid *domain.InvalidError
 			require.ErrorAs(t, err, &invalid, "%+v", command)

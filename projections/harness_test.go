@@ -56,7 +56,8 @@ func openBooks(t *testing.T, url string) books {
 // sale returns the event of a new payment, which a test may doctor before it is stored.
 func sale(amount domain.Amount) domain.Event {
 	id := domain.PaymentID(uuid.New())
-	facts, err := domain.Payment{}.Decide(domain.CreatePayment{Amount: amount, Currency: "USD", Processor: "external"}, domain.OperationID(id), noon)
+	at := domain.Occasion{ID: domain.OperationID(id), Now: noon, Processor: domain.ProcessorSetup{Kind: domain.KindExternal}}
+	facts, err := new(domain.History).Decide(domain.CreatePayment{Amount: amount, Currency: "USD", Processor: "external"}, at)
 	if err != nil {
 		panic(err)
 	}

@@ -24,7 +24,8 @@ func lossyClient(t *testing.T) *client.Client {
 	access := commands.NewAccess(s.store, time.Now)
 	require.NoError(t, access.IssueKey(t.Context(), "test", domain.TenantID{1}, secret, domain.KeyCreated{Name: "till", Role: domain.RoleWrite}))
 	handler := api.New(api.Config{
-		Ledger: commands.NewLedger(s.store, time.Now), Access: access, Reader: s.reader, RateLimit: 1000, Log: slog.New(slog.DiscardHandler),
+		Ledger: commands.NewLedger(commands.Config{Store: s.store, Now: time.Now}),
+		Access: access, Reader: s.reader, RateLimit: 1000, Log: slog.New(slog.DiscardHandler),
 	})
 	var requests atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

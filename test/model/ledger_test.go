@@ -65,7 +65,7 @@ type submission struct {
 
 func newRun(s system, met map[string]int) *run {
 	r := &run{system: s, ids: map[*tenant]domain.TenantID{}, met: met}
-	r.ledger = commands.NewLedger(s.store, func() time.Time { return timeOf(r.hour) })
+	r.ledger = commands.NewLedger(commands.Config{Store: s.store, Now: func() time.Time { return timeOf(r.hour) }})
 	for range 2 {
 		t := &tenant{keys: map[scopedKey]*operation{}}
 		r.tenants, r.ids[t] = append(r.tenants, t), domain.TenantID(uuid.New())
@@ -155,7 +155,7 @@ func (r *run) submit(t *rapid.T, s submission) {
 	r.met[verdict]++
 	switch verdict {
 	case "not found":
-		require.ErrorIs(t, err, domain.ErrNoSuchPayment)
+		require.ErrorIs(t, err, domain.ErrNotFound)
 	case "invalid":
 		require.ErrorAs(t, err, new(*domain.InvalidError))
 	case "reused":
@@ -188,7 +188,7 @@ func (r *run) send(t *rapid.T, s submission) (commands.Result, error) {
 	if s.route != "payment" {
 		var id domain.PaymentID
 		require.NoError(t, id.UnmarshalText([]byte(s.payment.id)))
-		return r.ledger.Change(t.Context(), intent, id, map[string]domain.Command{
+		return r.ledger.Change(t.Context(), intent, id, map[string]domain.Request{
 			"capture": domain.Capture{Amount: amount, Final: s.final}, "void": domain.Void{}, "refund": domain.Refund{Amount: amount},
 		}[s.route])
 	}
