@@ -12,10 +12,12 @@ import (
 
 // books is all that the API says about a tenant's money, oldest first.
 type books struct {
-	payments   []domain.Payment
-	operations []domain.Operation
-	entries    []queries.Entry
-	balances   map[holding]totals
+	payments      []domain.Payment
+	operations    []domain.Operation
+	disputes      []queries.Dispute
+	discrepancies []queries.Discrepancy
+	entries       []queries.Entry
+	balances      map[holding]totals
 }
 
 type holding struct {
@@ -41,15 +43,25 @@ func (c *Client) CheckBooks() {
 	replayed := replay(c.t, events)
 	requireSame(c, "payments", replayed.payments, served.payments)
 	requireSame(c, "operations", replayed.operations, served.operations)
+	requireSame(c, "disputes", replayed.disputes, served.disputes)
+	requireSame(c, "discrepancies", replayed.discrepancies, served.discrepancies)
 	requireSame(c, "entries", replayed.entries, served.entries)
 	require.Equal(c.t, replayed.balances, served.balances, "balances")
 }
 
 func (c *Client) readBooks() books {
 	c.t.Helper()
-	b := books{payments: c.Payments(""), operations: c.Operations(""), entries: c.Entries(""), balances: map[holding]totals{}}
+	b := books{
+		payments: c.Payments(""), operations: c.Operations(""), disputes: c.Disputes(""), discrepancies: c.Discrepancies(""),
+		entries: c.Entries(""), balances: map[holding]totals{},
+	}
 	slices.Reverse(b.payments)
 	slices.Reverse(b.operations)
+	slices.Reverse(b.disputes)
+	slices.Reverse(b.discrepancies)
+	for i := range b.operations {
+		b.operations[i].NextAction = domain.NextAction{} // from the vault, not the log
+	}
 
 	excess := sums[domain.Currency]{}
 	for _, row := range c.Balances("") {

@@ -45,6 +45,7 @@ type Answer struct {
 	Code      string           `json:"code"`
 	Field     string           `json:"field"`
 	Operation domain.Operation `json:"operation"`
+	Target    domain.Operation `json:"target"`
 	Payment   domain.Payment   `json:"payment"`
 }
 
@@ -71,7 +72,7 @@ func (c *Client) Try(r Request) (Answer, error) {
 		Replayed: response.Header.Get("Idempotent-Replayed") == "true",
 	}
 	assert.NoError(c.t, conform(request, answer), "%s %s was answered with %d %.1000s", r.Method, r.Path, answer.Status, body)
-	if r.Method == http.MethodPost || answer.Status >= http.StatusBadRequest {
+	if (r.Method == http.MethodPost && len(body) > 0) || answer.Status >= http.StatusBadRequest {
 		err = json.Unmarshal(body, &answer)
 	}
 	return answer, err

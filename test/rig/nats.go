@@ -2,6 +2,7 @@ package rig
 
 import (
 	"context"
+	"fmt"
 	"net"
 	"testing"
 	"time"
@@ -76,26 +77,45 @@ func JetStream(t testing.TB, url string, options ...nats.Option) jetstream.JetSt
 // messages to be its log: in order, each once, byte for byte, under the right subject and message ID.
 func (c *Client) CheckStream(url string, options ...nats.Option) {
 	c.t.Helper()
-	events := c.Events("")
-	prefix := "daybook." + events[0].Data.Name + "."
-	want := make([]message, len(events))
-	for i, event := range events {
-		want[i] = message{Subject: prefix + string(event.Type), ID: event.ID.String(), Body: string(event.Raw)}
-	}
-
 	ctx, cancel := context.WithTimeout(context.Background(), Patience)
 	defer cancel()
-	js, last := JetStream(c.t, url, options...), want[len(want)-1]
-	var stream jetstream.Stream
+	var (
+		js     = JetStream(c.t, url, options...)
+		events = c.Events("")
+		prefix = "daybook." + events[0].Data.Name + "."
+		stream jetstream.Stream
+	)
 	Await(c.t, "the last event to reach NATS", func() bool {
 		var err error
 		if stream, err = js.Stream(ctx, StreamName); err != nil {
 			return false
 		}
+		events = append(events, c.Events("cursor="+events[len(events)-1].ID.String())...)
 		newest, err := stream.GetLastMsgForSubject(ctx, prefix+">")
-		return err == nil && newest.Header.Get(jetstream.MsgIDHeader) == last.ID
+		return err == nil && newest.Header.Get(jetstream.MsgIDHeader) == events[len(events)-1].ID.String()
 	})
-	require.Equal(c.t, want, readMessages(ctx, c.t, stream, prefix+">"))
+
+	// Recovery may still be adding events, so the log is read once more after the stream.
+	got := readMessages(ctx, c.t, stream, prefix+">")
+	if len(got) > len(events) {
+		events = c.Events("")
+		events = events[:min(len(got), len(events))]
+	}
+	want := make([]message, len(events))
+	for i, event := range events {
+		want[i] = message{Subject: prefix + string(event.Type), ID: event.ID.String(), Body: string(event.Raw)}
+	}
+	require.Equal(c.t, want, got)
+}
+
+// Published returns, as text, every tenant's messages in the NATS at the URL.
+func Published(t testing.TB, url string) string {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	defer cancel()
+	stream, err := JetStream(t, url).Stream(ctx, StreamName)
+	require.NoError(t, err)
+	return fmt.Sprint(readMessages(ctx, t, stream, "daybook.>"))
 }
 
 type message struct{ Subject, ID, Body string }

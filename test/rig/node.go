@@ -25,9 +25,15 @@ func (in *Installation) Start(t testing.TB, flags ...string) *Node {
 		n.settings.Dir = t.TempDir()
 	}
 	n.Process = n.settings.Spawn(t, append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...)
-	n.AwaitLog(t, `"msg":"listening"`)
-	n.Addr = listening.FindStringSubmatch(n.Stderr())[1]
+	n.Addr = n.AwaitListening(t)
 	return n
+}
+
+// AwaitListening returns a server's host and port, once it has logged them.
+func (p *Process) AwaitListening(t testing.TB) string {
+	t.Helper()
+	p.AwaitLog(t, `"msg":"listening"`)
+	return listening.FindStringSubmatch(p.Stderr())[1]
 }
 
 // Restart kills the node if it still runs, and starts another with its settings and folder, on a new port.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -21,8 +22,12 @@ type Event struct {
 	Type domain.EventType `json:"type"`
 	Data struct {
 		domain.Step
-		Final bool `json:"final"`
-		// Name is a tenant's or a key's.
+		ExpiresAt   time.Time          `json:"expires_at"`
+		Attempt     domain.Attempt     `json:"attempt"`
+		Dispute     domain.Dispute     `json:"dispute"`
+		Movements   []domain.Movement  `json:"movements"`
+		Discrepancy domain.Discrepancy `json:"discrepancy"`
+		// Name is a tenant's, a key's or a processor's.
 		Name string `json:"name"`
 	} `json:"data"`
 	Raw jsontext.Value `json:"-"`
@@ -73,6 +78,30 @@ func (c *Client) Payment(id domain.PaymentID) domain.Payment {
 func (c *Client) Payments(filter string) []domain.Payment {
 	c.t.Helper()
 	return List[domain.Payment](c, "/v1/payments?"+filter)
+}
+
+// Timeline returns a payment's events, oldest first.
+func (c *Client) Timeline(id domain.PaymentID) []Event {
+	c.t.Helper()
+	return List[Event](c, PaymentPath(id)+"/events")
+}
+
+// Operation returns one operation.
+func (c *Client) Operation(id domain.OperationID) domain.Operation {
+	c.t.Helper()
+	return Read[domain.Operation](c, OperationPath(id))
+}
+
+// Disputes returns all that pass a filter, newest first.
+func (c *Client) Disputes(filter string) []queries.Dispute {
+	c.t.Helper()
+	return List[queries.Dispute](c, "/v1/disputes?"+filter)
+}
+
+// Discrepancies returns all that pass a filter, newest first.
+func (c *Client) Discrepancies(filter string) []queries.Discrepancy {
+	c.t.Helper()
+	return List[queries.Discrepancy](c, "/v1/discrepancies?"+filter)
 }
 
 // Operations returns all that pass a filter, newest first.

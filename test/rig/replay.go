@@ -19,6 +19,8 @@ func replay(t testing.TB, events []Event) (b books) {
 		revisions  = map[domain.Subject]domain.Revision{}
 		payments   = map[domain.Subject]int{}
 		operations = map[domain.OperationID]int{}
+		disputes   = map[domain.DisputeID]int{}
+		replays    []paymentReplay
 	)
 	for _, event := range events {
 		require.False(t, seen[event.ID], "event %s is in the log twice", event.ID)
@@ -28,14 +30,20 @@ func replay(t testing.TB, events []Event) (b books) {
 			continue
 		}
 
-		payment := findOrAdd(&b.payments, payments, event.Subject)
-		replayPayment(t, payment, event)
-		operation := findOrAdd(&b.operations, operations, event.Data.Operation.ID)
-		if operation.CreatedAt.IsZero() {
-			*operation = domain.Operation{Payment: payment.ID, Actor: event.Actor, CreatedAt: event.Time}
+		data, payment := event.Data, findOrAdd(&replays, payments, event.Subject)
+		payment.apply(t, event)
+		switch {
+		case event.Type == "discrepancy.raised":
+			b.discrepancies = append(b.discrepancies, queries.Discrepancy{Discrepancy: data.Discrepancy, Payment: payment.ID, CreatedAt: event.Time})
+		case strings.HasPrefix(string(event.Type), "dispute."):
+			replayDispute(findOrAdd(&b.disputes, disputes, data.Dispute.ID), event)
+		default:
+			replayOperation(t, findOrAdd(&b.operations, operations, data.Operation.ID), event)
 		}
-		operation.Progress = event.Data.Operation
 		b.entries = appendEntries(b.entries, event)
+	}
+	for _, payment := range replays {
+		b.payments = append(b.payments, payment.Payment)
 	}
 	b.balances = balancesOf(b.entries)
 	return b
@@ -48,42 +56,29 @@ func findOrAdd[K comparable, T any](items *[]T, index map[K]int, key K) *T {
 	return &(*items)[index[key]]
 }
 
-func replayPayment(t testing.TB, p *domain.Payment, event Event) {
+func replayOperation(t testing.TB, operation *domain.Operation, event Event) {
 	t.Helper()
-	data, amount := event.Data, event.Data.Operation.Amount
-	if event.Revision == 0 {
-		require.NotNil(t, data.Terms, "the terms in event %s", event.ID)
-		*p = domain.Payment{
-			ID: event.Subject.Stream, Amount: amount, Currency: data.Operation.Currency,
-			Reference: data.Reference, Terms: *data.Terms, CreatedAt: event.Time,
-		}
+	before, after := operation.Status, event.Data.Operation.Status
+	if before == "" {
+		*operation = domain.Operation{Payment: event.Subject.Stream, Actor: event.Actor, CreatedAt: event.Time}
+	} else if !before.Open() {
+		stays := event.Type == "operation.observed" && after == before
+		require.True(t, stays || (before == domain.Succeeded && after == domain.Reversed), "event %s follows the end of its operation", event.ID)
 	}
-	var moved domain.Amount
-	switch event.Type {
-	case "payment.created", "operation.refused":
-	case "payment.authorized":
-		p.Capturable = amount
-	case "payment.captured":
-		require.True(t, event.Revision == 0 || amount <= p.Capturable, "event %s captures what is not capturable", event.ID)
-		moved, p.Captured, p.Capturable = amount, p.Captured+amount, p.Capturable-amount
-		if data.Final {
-			p.Capturable = 0
-		}
-	case "payment.refunded":
-		moved, p.Refunded = amount, p.Refunded+amount
-	case "payment.voided", "payment.expired":
-		require.Equal(t, p.Capturable, amount, "what event %s released", event.ID)
-		p.Capturable = 0
-	default:
-		require.FailNow(t, "the replay does not know "+string(event.Type))
-	}
-	p.Status, p.Revision, p.Refundable = data.PaymentStatus, event.Revision, p.Captured-p.Refunded
-	require.True(t, p.Refunded <= p.Captured && p.Captured <= p.Amount, "event %s overdraws %s", event.ID, p.ID)
+	operation.Progress = event.Data.Operation
+}
 
-	for _, posting := range data.Postings {
-		moved -= posting.Amount
+// replayDispute adds up the movements, and does not take the event's word for the totals.
+func replayDispute(dispute *queries.Dispute, event Event) {
+	stated := event.Data.Dispute
+	if dispute.CreatedAt.IsZero() {
+		dispute.ID, dispute.Reference, dispute.Payment, dispute.CreatedAt = stated.ID, stated.Reference, event.Subject.Stream, event.Time
 	}
-	require.Zero(t, moved, "money that event %s moved but did not post", event.ID)
+	dispute.Status, dispute.Currency = stated.Status, stated.Currency
+	for _, movement := range event.Data.Movements {
+		dispute.Withdrawn -= movement.Amount
+		dispute.Fees += movement.Fee
+	}
 }
 
 func appendEntries(entries []queries.Entry, event Event) []queries.Entry {
@@ -113,7 +108,7 @@ func balancesOf(entries []queries.Entry) map[holding]totals {
 	balances := map[holding]totals{}
 	for h := range debits {
 		balance := new(big.Int).Sub(credits[h], debits[h])
-		if strings.HasPrefix(string(h.account), "processor:") {
+		if strings.HasPrefix(string(h.account), "processor:") || strings.HasPrefix(string(h.account), "fees:") {
 			balance.Neg(balance)
 		}
 		balances[h] = totals{debits[h].String(), credits[h].String(), balance.String()}

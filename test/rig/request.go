@@ -66,5 +66,18 @@ func Refund(key string, payment domain.PaymentID, amount domain.Amount) Request 
 	return Post(key, PaymentPath(payment)+"/refunds", domain.Refund{Amount: amount})
 }
 
+// Resolve settles an open operation on the sender's word.
+func Resolve(key string, operation domain.OperationID, outcome domain.OperationStatus) Request {
+	return Post(key, OperationPath(operation)+"/resolutions", domain.Resolve{Outcome: outcome, Reason: "the bank says so"})
+}
+
+// Observe has the processor asked about an operation.
+func Observe(key string, operation domain.OperationID) Request {
+	return Post(key, OperationPath(operation)+"/observations", nil)
+}
+
+// OperationPath is where the API keeps an operation.
+func OperationPath(id domain.OperationID) string { return "/v1/operations/" + id.String() }
+
 // PaymentPath is where the API keeps a payment.
 func PaymentPath(id domain.PaymentID) string { return "/v1/payments/" + id.String() }

@@ -12,6 +12,8 @@ info:
     | Answer | Stored | Send again with the same key? |
     |---|---|---|
     | 201 | Yes | Harmless |
+    | 202 | Yes, and **not paid** yet | Yes, after `Retry-After`; or poll `Location` |
+    | 402 | Yes, as a failure | Gives the same answer. A new try needs a new key |
     | 422 | Yes, as a refusal | Gives the same answer. A new try needs a new key |
     | 409 | No. The key belongs to another request | Never succeeds |
     | 400, 401, 403, 404, 405, 413 | No. The key stays free | After correcting |
@@ -34,6 +36,7 @@ security:
 tags:
   - name: Commands
   - name: Queries
+  - name: Processors
   - name: Service
 
 paths:
@@ -55,10 +58,12 @@ paths:
                 value: { amount: 1000, currency: USD, processor: external, reference: order-1 }
               authorization:
                 value: { amount: 1000, currency: USD, processor: external, capture: manual, metadata: { cart: "81" } }
-      responses:
+      responses: &commandResponses
         "201": { $ref: "#/components/responses/Succeeded" }
+        "202": { $ref: "#/components/responses/Accepted" }
         "400": { $ref: "#/components/responses/BadRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "402": { $ref: "#/components/responses/Failed" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "409": { $ref: "#/components/responses/KeyReused" }
         "413": { $ref: "#/components/responses/TooLarge" }
@@ -88,14 +93,13 @@ paths:
       responses:
         "200":
           description: A page of payments. `from` and `to` apply to `created_at`.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/PaymentList" }
-        "400": { $ref: "#/components/responses/BadRequest" }
-        "401": { $ref: "#/components/responses/Unauthorized" }
-        "429": { $ref: "#/components/responses/TooMany" }
-        "500": { $ref: "#/components/responses/InternalError" }
-        "503": { $ref: "#/components/responses/Unavailable" }
+          content: { application/json: { schema: { $ref: "#/components/schemas/PaymentList" } } }
+        <<: &listProblems
+          "400": { $ref: "#/components/responses/BadRequest" }
+          "401": { $ref: "#/components/responses/Unauthorized" }
+          "429": { $ref: "#/components/responses/TooMany" }
+          "500": { $ref: "#/components/responses/InternalError" }
+          "503": { $ref: "#/components/responses/Unavailable" }
 
   /v1/payments/{id}/captures:
     post:
@@ -114,24 +118,16 @@ paths:
             schema: { $ref: "#/components/schemas/Capture" }
             example: { amount: 400, final: true }
       responses: &changeResponses
-        "201": { $ref: "#/components/responses/Succeeded" }
-        "400": { $ref: "#/components/responses/BadRequest" }
-        "401": { $ref: "#/components/responses/Unauthorized" }
-        "403": { $ref: "#/components/responses/Forbidden" }
+        <<: *commandResponses
         "404": { $ref: "#/components/responses/NotFound" }
-        "409": { $ref: "#/components/responses/KeyReused" }
-        "413": { $ref: "#/components/responses/TooLarge" }
         "422": { $ref: "#/components/responses/Refused" }
-        "429": { $ref: "#/components/responses/TooMany" }
-        "500": { $ref: "#/components/responses/InternalError" }
-        "503": { $ref: "#/components/responses/Unavailable" }
 
   /v1/payments/{id}/voids:
     post:
       tags: [Commands]
       operationId: voidPayment
       summary: Release what is not captured
-      description: Moves no money. What is captured stays captured and refundable.
+      description: Moves no money. It also cancels a payment that awaits the customer. What is captured stays captured and refundable.
       x-role: write
       parameters: *changeParameters
       requestBody:
@@ -146,7 +142,9 @@ paths:
       tags: [Commands]
       operationId: refundPayment
       summary: Return some or all of what is captured
-      description: Debits the payment's account and credits `processor:<name>`. A payment may be refunded in several parts.
+      description: |
+        Debits the payment's account and credits `processor:<name>`. Until a processor has confirmed it, the amount
+        waits in `pending:refunds`. A payment may be refunded in several parts.
       x-role: write
       parameters: *changeParameters
       requestBody:
@@ -155,6 +153,22 @@ paths:
           application/json:
             schema: { $ref: "#/components/schemas/Refund" }
             example: { amount: 300, reason: Arrived damaged }
+      responses: *changeResponses
+
+  /v1/payments/{id}/disputes:
+    post:
+      tags: [Commands]
+      operationId: recordDispute
+      summary: Record a dispute on an external processor
+      description: Send it again, under a new key, as the dispute moves on. Each movement is booked once for its `id`.
+      x-role: write
+      parameters: *changeParameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/RecordDispute" }
+            example: { reference: cb-1, status: open, movements: [{ id: cb-1-out, amount: -700, fee: 1500 }] }
       responses: *changeResponses
 
   /v1/payments/{id}:
@@ -169,22 +183,17 @@ paths:
       responses:
         "200":
           description: The payment.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/Payment" }
-        "400": { $ref: "#/components/responses/BadRequest" }
-        "401": { $ref: "#/components/responses/Unauthorized" }
-        "404": { $ref: "#/components/responses/NotFound" }
-        "429": { $ref: "#/components/responses/TooMany" }
-        "500": { $ref: "#/components/responses/InternalError" }
-        "503": { $ref: "#/components/responses/Unavailable" }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Payment" } } }
+        <<: &getProblems
+          <<: *listProblems
+          "404": { $ref: "#/components/responses/NotFound" }
 
   /v1/payments/{id}/events:
     get:
       tags: [Queries]
       operationId: listPaymentEvents
       summary: Get a payment's timeline, oldest first
-      description: Includes refusals. It is read from the log itself, so it is always fresh and never waits.
+      description: Includes attempts, observations, refusals and what operators did. It is read from the log itself, so it is always fresh and never waits.
       x-role: read
       parameters:
         - $ref: "#/components/parameters/PaymentID"
@@ -193,12 +202,7 @@ paths:
         - $ref: "#/components/parameters/Consistency"
       responses:
         "200": { $ref: "#/components/responses/Events" }
-        "400": { $ref: "#/components/responses/BadRequest" }
-        "401": { $ref: "#/components/responses/Unauthorized" }
-        "404": { $ref: "#/components/responses/NotFound" }
-        "429": { $ref: "#/components/responses/TooMany" }
-        "500": { $ref: "#/components/responses/InternalError" }
-        "503": { $ref: "#/components/responses/Unavailable" }
+        <<: *getProblems
 
   /v1/operations:
     get:
@@ -209,7 +213,8 @@ paths:
       parameters:
         - { name: status, in: query, schema: { $ref: "#/components/schemas/OperationStatus" } }
         - { name: type, in: query, schema: { $ref: "#/components/schemas/OperationType" } }
-        - { name: payment_id, in: query, schema: { $ref: "#/components/schemas/PaymentID" } }
+        - { name: needs_operator, in: query, description: "`true` is the operator's queue.", schema: { type: boolean } }
+        - $ref: "#/components/parameters/PaymentFilter"
         - { name: processor_reference, in: query, schema: { type: string } }
         - name: idempotency_key
           in: query
@@ -221,14 +226,8 @@ paths:
       responses:
         "200":
           description: A page of operations, refused ones included.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/OperationList" }
-        "400": { $ref: "#/components/responses/BadRequest" }
-        "401": { $ref: "#/components/responses/Unauthorized" }
-        "429": { $ref: "#/components/responses/TooMany" }
-        "500": { $ref: "#/components/responses/InternalError" }
-        "503": { $ref: "#/components/responses/Unavailable" }
+          content: { application/json: { schema: { $ref: "#/components/schemas/OperationList" } } }
+        <<: *listProblems
 
   /v1/operations/{id}:
     get:
@@ -237,20 +236,122 @@ paths:
       summary: Get an operation
       x-role: read
       parameters:
-        - { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/OperationID" } }
+        - $ref: "#/components/parameters/OperationID"
         - $ref: "#/components/parameters/Consistency"
       responses:
         "200":
           description: The operation.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/Operation" }
-        "400": { $ref: "#/components/responses/BadRequest" }
-        "401": { $ref: "#/components/responses/Unauthorized" }
-        "404": { $ref: "#/components/responses/NotFound" }
-        "429": { $ref: "#/components/responses/TooMany" }
-        "500": { $ref: "#/components/responses/InternalError" }
-        "503": { $ref: "#/components/responses/Unavailable" }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Operation" } } }
+        <<: *getProblems
+
+  /v1/operations/{id}/resolutions:
+    post:
+      tags: [Commands]
+      operationId: resolveOperation
+      summary: Settle an open operation on your own word
+      description: |
+        The processor is asked first, and its answer outranks yours. It is asked afterwards too, and a contrary fact
+        becomes a discrepancy. While an attempt may still be sent, the answer is `operation_in_progress`.
+      x-role: admin
+      parameters: &operationParameters
+        - $ref: "#/components/parameters/OperationID"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Resolve" }
+            example: { outcome: failed, reason: The bank has no trace of it }
+      responses: *changeResponses
+
+  /v1/operations/{id}/observations:
+    post:
+      tags: [Commands]
+      operationId: observeOperation
+      summary: Ask the processor about an operation again, now
+      description: Sends nothing that can move money. `target` is the operation as the processor's answer left it.
+      x-role: admin
+      parameters: *operationParameters
+      requestBody:
+        content: { application/json: { schema: { $ref: "#/components/schemas/Observe" } } }
+      responses: *changeResponses
+
+  /v1/operations/{id}/reversals:
+    post:
+      tags: [Commands]
+      operationId: reverseOperation
+      summary: Record that a refund on an external processor has come back
+      x-role: write
+      parameters: *operationParameters
+      requestBody:
+        content: { application/json: { schema: { $ref: "#/components/schemas/Reverse" } } }
+      responses: *changeResponses
+
+  /v1/disputes:
+    get:
+      tags: [Queries]
+      operationId: listDisputes
+      summary: List disputes, newest first
+      x-role: read
+      parameters:
+        - { name: status, in: query, schema: { $ref: "#/components/schemas/DisputeStatus" } }
+        - $ref: "#/components/parameters/PaymentFilter"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: A page of disputes, inquiries included.
+          content: { application/json: { schema: { $ref: "#/components/schemas/DisputeList" } } }
+        <<: *listProblems
+
+  /v1/disputes/{id}:
+    get:
+      tags: [Queries]
+      operationId: getDispute
+      summary: Get a dispute
+      x-role: read
+      parameters:
+        - { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/DisputeID" } }
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: The dispute.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Dispute" } } }
+        <<: *getProblems
+
+  /v1/discrepancies:
+    get:
+      tags: [Queries]
+      operationId: listDiscrepancies
+      summary: List discrepancies, newest first
+      x-role: read
+      parameters:
+        - { name: kind, in: query, schema: { $ref: "#/components/schemas/DiscrepancyKind" } }
+        - $ref: "#/components/parameters/PaymentFilter"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: A page of discrepancies.
+          content: { application/json: { schema: { $ref: "#/components/schemas/DiscrepancyList" } } }
+        <<: *listProblems
+
+  /v1/discrepancies/{id}:
+    get:
+      tags: [Queries]
+      operationId: getDiscrepancy
+      summary: Get a discrepancy
+      x-role: read
+      parameters:
+        - { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/DiscrepancyID" } }
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: The discrepancy.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Discrepancy" } } }
+        <<: *getProblems
 
   /v1/balances:
     get:
@@ -269,14 +370,8 @@ paths:
       responses:
         "200":
           description: A page of balances. An account has a row only for a currency in which it has postings.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/BalanceList" }
-        "400": { $ref: "#/components/responses/BadRequest" }
-        "401": { $ref: "#/components/responses/Unauthorized" }
-        "429": { $ref: "#/components/responses/TooMany" }
-        "500": { $ref: "#/components/responses/InternalError" }
-        "503": { $ref: "#/components/responses/Unavailable" }
+          content: { application/json: { schema: { $ref: "#/components/schemas/BalanceList" } } }
+        <<: *listProblems
 
   /v1/entries:
     get:
@@ -295,14 +390,8 @@ paths:
       responses:
         "200":
           description: A page of entries. `from` and `to` apply to `posted_at`.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/EntryList" }
-        "400": { $ref: "#/components/responses/BadRequest" }
-        "401": { $ref: "#/components/responses/Unauthorized" }
-        "429": { $ref: "#/components/responses/TooMany" }
-        "500": { $ref: "#/components/responses/InternalError" }
-        "503": { $ref: "#/components/responses/Unavailable" }
+          content: { application/json: { schema: { $ref: "#/components/schemas/EntryList" } } }
+        <<: *listProblems
 
   /v1/events:
     get:
@@ -319,9 +408,30 @@ paths:
         - $ref: "#/components/parameters/Consistency"
       responses:
         "200": { $ref: "#/components/responses/Events" }
+        <<: *listProblems
+
+  /v1/processors/{tenant}/{name}/webhook:
+    post:
+      tags: [Processors]
+      operationId: receiveWebhook
+      summary: Take a processor's webhook
+      description: |
+        Its signature stands for an API key: Standard Webhooks for the kind `http`, and Stripe's own for `stripe`.
+        A webhook is only a reason to ask the processor, so neither order nor repeats matter.
+      security: []
+      parameters:
+        - { name: tenant, in: path, required: true, schema: { type: string } }
+        - { name: name, in: path, required: true, description: The processor's name., schema: { type: string } }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { type: object }
+            example: { operation_id: op_5d1c7e0a93b48f26a1c04e7b9d35f862 }
+      responses:
+        "204": { description: "It is stored, was stored before, or is about nothing of Daybook's." }
         "400": { $ref: "#/components/responses/BadRequest" }
-        "401": { $ref: "#/components/responses/Unauthorized" }
-        "429": { $ref: "#/components/responses/TooMany" }
+        "413": { $ref: "#/components/responses/TooLarge" }
         "500": { $ref: "#/components/responses/InternalError" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
@@ -352,9 +462,7 @@ paths:
       responses:
         "200":
           description: The log and the database answer. Neither lag nor an outage of NATS makes a node unready.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/Readiness" }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Readiness" } } }
         "503": { $ref: "#/components/responses/Unavailable" }
 
   /openapi.yaml:
@@ -387,11 +495,9 @@ components:
         spacing, the currency's case and spelled-out defaults do not matter.
       schema: { type: string, pattern: "^[ -~]+$" }
       example: order-1
-    PaymentID:
-      name: id
-      in: path
-      required: true
-      schema: { $ref: "#/components/schemas/PaymentID" }
+    PaymentID: { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/PaymentID" } }
+    OperationID: { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/OperationID" } }
+    PaymentFilter: { name: payment_id, in: query, schema: { $ref: "#/components/schemas/PaymentID" } }
     Currency:
       name: currency
       in: query
@@ -424,6 +530,10 @@ components:
       schema: { type: string, enum: [fresh, eventual], default: fresh }
 
   headers:
+    Location:
+      description: The operation's path.
+      required: true
+      schema: { type: string, pattern: "^/v1/operations/op_[0-9a-f]{32}$" }
     Replayed:
       description: Present if an earlier request stored the operation.
       schema: { type: boolean, enum: [true] }
@@ -436,20 +546,16 @@ components:
     Succeeded:
       description: The operation succeeded and is on disk. A repeat shows the same operation, with the payment as it is now.
       headers:
-        Location:
-          description: The operation's path.
-          required: true
-          schema: { type: string, pattern: "^/v1/operations/op_[0-9a-f]{32}$" }
+        Location: { $ref: "#/components/headers/Location" }
         Idempotent-Replayed: { $ref: "#/components/headers/Replayed" }
-      content:
-        application/json:
-          schema:
-            type: object
-            additionalProperties: false
-            required: [operation, payment]
-            properties:
-              operation: { $ref: "#/components/schemas/Operation" }
-              payment: { $ref: "#/components/schemas/Payment" }
+      content: { application/json: { schema: { $ref: "#/components/schemas/Result" } } }
+    Accepted:
+      description: The operation is on disk and its amount is reserved, but it is **not paid**. It was not final within about 2 s.
+      headers:
+        Location: { $ref: "#/components/headers/Location" }
+        Retry-After: { $ref: "#/components/headers/RetryAfter" }
+        Idempotent-Replayed: { $ref: "#/components/headers/Replayed" }
+      content: { application/json: { schema: { $ref: "#/components/schemas/Result" } } }
     Events:
       description: A page of events.
       content:
@@ -464,12 +570,13 @@ components:
         | `invalid_request` | `field` is missing, unknown, repeated, of the wrong type or out of range |
         | `card_data_rejected` | `field` looks like card data |
         | `idempotency_key_required` | A command has no `Idempotency-Key` |
+        | `invalid_signature` | A webhook is not signed with its processor's secret, is too old, or names no processor |
       content:
         application/problem+json:
           schema:
             allOf:
               - $ref: "#/components/schemas/Problem"
-              - properties: { code: { enum: [invalid_request, card_data_rejected, idempotency_key_required] } }
+              - properties: { code: { enum: [invalid_request, card_data_rejected, idempotency_key_required, invalid_signature] } }
           example:
             type: urn:daybook:problem:invalid_request
             title: Invalid request
@@ -487,6 +594,24 @@ components:
             allOf:
               - $ref: "#/components/schemas/Problem"
               - properties: { code: { enum: [unauthorized] } }
+    Failed:
+      description: |
+        The operation has ended without moving money. That stays this key's answer; a new try needs a new key.
+
+        | Code | When |
+        |---|---|
+        | `declined` | The processor would not authorize the payment |
+        | `failed` | A capture, void or refund failed, or the payment was cancelled while it awaited the customer |
+        | `reversed` | A refund had succeeded, and its money has come back |
+      headers:
+        Idempotent-Replayed: { $ref: "#/components/headers/Replayed" }
+      content:
+        application/problem+json:
+          schema:
+            allOf:
+              - $ref: "#/components/schemas/Problem"
+              - required: [operation, payment]
+                properties: { code: { enum: [declined, failed, reversed] } }
     Forbidden:
       description: "`forbidden`: the API key's role is too low. Nothing is stored; retry only with another."
       content:
@@ -525,7 +650,7 @@ components:
               - required: [operation]
                 properties: { code: { enum: [idempotency_key_reused] } }
     TooLarge:
-      description: "`body_too_large`: the body is over 64 KiB. Nothing is stored; retry with a shorter one."
+      description: "`body_too_large`: the body is over 64 KiB, or a webhook's over 256 KiB. Nothing is stored; retry with a shorter one."
       content:
         application/problem+json:
           schema:
@@ -553,6 +678,7 @@ components:
         |---|---|---|
         | `rate_limited` | The tenant's commands, or its queries, are over `--rate-limit` on this node (by default 50000 a second) | Yes |
         | `too_many_refusals` | The command would be refused, and the payment has 1000 refusals already | Helps only once the payment's state allows it |
+        | `operation_in_progress` | The answer depends on an operation that is still open | Yes |
       headers:
         Retry-After: { $ref: "#/components/headers/RetryAfter" }
       content:
@@ -560,7 +686,7 @@ components:
           schema:
             allOf:
               - $ref: "#/components/schemas/Problem"
-              - properties: { code: { enum: [rate_limited, too_many_refusals] } }
+              - properties: { code: { enum: [rate_limited, too_many_refusals, operation_in_progress] } }
     InternalError:
       description: "`internal_error`: a fault whose cause is in the server's log. Retrying with the same key is safe."
       content:
@@ -576,7 +702,7 @@ components:
         | Code | When |
         |---|---|
         | `overloaded` | Too many requests are in progress or waiting |
-        | `unavailable` | A store did not answer, or a read model is too far behind |
+        | `unavailable` | A store did not answer, a read model is too far behind, or the request needs a processor and the node has `--no-dispatch` |
       headers:
         Retry-After: { $ref: "#/components/headers/RetryAfter" }
       content:
@@ -589,13 +715,17 @@ components:
   schemas:
     PaymentID: { type: string, pattern: "^pay_[0-9a-f]{32}$", example: pay_5d1c7e0a93b48f26a1c04e7b9d35f862 }
     OperationID: { type: string, pattern: "^op_[0-9a-f]{32}$", example: op_5d1c7e0a93b48f26a1c04e7b9d35f862 }
+    AttemptID: { type: string, pattern: "^att_[0-9a-f]{32}$" }
+    DisputeID: { type: string, pattern: "^dsp_[0-9a-f]{32}$" }
+    DiscrepancyID: { type: string, pattern: "^dcy_[0-9a-f]{32}$" }
     EventID: { type: string, pattern: "^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$", example: 5d1c7e0a-93b4-8f26-a1c0-4e7b9d35f862 }
     Time: { type: string, format: date-time, description: "RFC 3339. Answers are in UTC, to the microsecond.", example: "2027-01-31T12:00:00Z" }
     Amount: { type: integer, format: int64, minimum: 1, maximum: 999999999999999, description: ISO 4217 minor units., example: 1000 }
     Part: { type: integer, format: int64, minimum: 0, maximum: 999999999999999, description: "Minor units, perhaps none." }
+    Signed: { type: integer, format: int64, description: "Minor units, of either sign." }
     Total: { type: number, description: "A whole number of minor units. It can outgrow 64 bits, so do not read it as a float." }
     Currency: { type: string, pattern: "^[A-Z]{3}$", example: USD }
-    Actor: { type: string, description: "An API key's name, `cli:<user>` for an administrative command, or `system`.", example: admin }
+    Actor: { type: string, description: "An API key's name, `cli:<user>` for an administrative command, `processor:<name>` for a webhook, or `system`.", example: admin }
     Reference: { type: string, maxLength: 255, description: At most 255 bytes. It need not be unique. }
     Prose: { type: string, maxLength: 1000 }
     CaptureMode: { type: string, enum: [automatic, manual], description: "`automatic`, the default, is a sale; `manual` is an authorization." }
@@ -618,6 +748,8 @@ components:
         capture: { $ref: "#/components/schemas/CaptureMode" }
         account: { type: string, default: main, description: The account that captures credit. }
         payment_method: { type: string, maxLength: 255, description: A processor's token. It never enters the log. }
+        customer: { type: string, maxLength: 255, description: Only for Stripe. The customer that owns the payment method. }
+        return_url: { type: string, maxLength: 1000, description: Only for Stripe. Where the customer returns after a redirect. }
         reference: { $ref: "#/components/schemas/Reference" }
         processor_reference: { $ref: "#/components/schemas/Reference" }
         description: { $ref: "#/components/schemas/Prose" }
@@ -627,7 +759,7 @@ components:
           format: date-time
           description: |
             When an authorization ends: by default in 7 days, and always in the future. From then on captures are
-            refused. Daybook looks twice a second for such payments, and releases the rest with `payment.expired`.
+            refused. Daybook looks for such payments four times a second, and voids the rest with `payment.expired`.
     Capture:
       type: object
       additionalProperties: false
@@ -649,13 +781,68 @@ components:
         amount: { $ref: "#/components/schemas/Amount" }
         reason: { $ref: "#/components/schemas/Prose" }
         processor_reference: { $ref: "#/components/schemas/Reference" }
+    RecordDispute:
+      type: object
+      additionalProperties: false
+      required: [reference, status]
+      properties:
+        reference: { type: string, maxLength: 255, description: The processor's ID for the dispute. }
+        status: { $ref: "#/components/schemas/DisputeStatus" }
+        currency: { type: string, pattern: "^[A-Za-z]{3}$", description: "That of the movements: by default the payment's." }
+        movements: { $ref: "#/components/schemas/Movements" }
+    Resolve:
+      type: object
+      additionalProperties: false
+      required: [outcome, reason]
+      properties:
+        outcome: { type: string, enum: [succeeded, failed] }
+        reason: { $ref: "#/components/schemas/Prose" }
+        processor_reference: { $ref: "#/components/schemas/Reference" }
+    Observe:
+      type: object
+      additionalProperties: false
+      properties:
+        reason: { $ref: "#/components/schemas/Prose" }
+    Reverse:
+      type: object
+      additionalProperties: false
+      properties:
+        reason: { $ref: "#/components/schemas/Prose" }
+        processor_reference: { $ref: "#/components/schemas/Reference" }
+    Result:
+      type: object
+      description: "`target` is the operation that this one resolves, observes or reverses."
+      additionalProperties: false
+      required: [operation, payment]
+      properties:
+        operation: { $ref: "#/components/schemas/Operation" }
+        target: { $ref: "#/components/schemas/Operation" }
+        payment: { $ref: "#/components/schemas/Payment" }
 
     PaymentStatus:
       type: string
       description: Once anything is captured, a void or an expiry only releases the rest, and the status goes by the money.
       enum: [pending, requires_action, unknown, declined, authorized, partially_captured, captured, partially_refunded, refunded, voided, expired]
+    Terms:
+      type: object
+      description: What was fixed when the payment was created. It is on the payment's first event, whose operation has its amount.
+      additionalProperties: false
+      required: [processor, account, capture]
+      properties: &terms
+        processor: { type: string }
+        remote: { type: boolean, enum: [true], description: Present unless the processor is of kind `external`. }
+        account: { type: string }
+        capture: { $ref: "#/components/schemas/CaptureMode" }
+        expires_at: { $ref: "#/components/schemas/Time" }
+        customer: { type: string }
+        return_url: { type: string }
+        description: { $ref: "#/components/schemas/Prose" }
+        metadata: { $ref: "#/components/schemas/Metadata" }
     Payment:
       type: object
+      description: |
+        `capturable` and `refundable` leave out what open operations have reserved. `disputed` is what disputes have
+        withdrawn and not given back, and lowers `refundable` too.
       additionalProperties: false
       required: [id, status, amount, currency, captured, capturable, refunded, refundable, disputed, revision, processor, account, capture, created_at]
       properties:
@@ -667,15 +854,10 @@ components:
         capturable: { $ref: "#/components/schemas/Part" }
         refunded: { $ref: "#/components/schemas/Part" }
         refundable: { $ref: "#/components/schemas/Part" }
-        disputed: { $ref: "#/components/schemas/Part" }
+        disputed: { $ref: "#/components/schemas/Signed" }
         revision: { type: integer, minimum: 0, description: That of the payment's latest event. }
         reference: { $ref: "#/components/schemas/Reference" }
-        processor: { type: string }
-        account: { type: string }
-        capture: { $ref: "#/components/schemas/CaptureMode" }
-        expires_at: { $ref: "#/components/schemas/Time" }
-        description: { $ref: "#/components/schemas/Prose" }
-        metadata: { $ref: "#/components/schemas/Metadata" }
+        <<: *terms
         created_at: { $ref: "#/components/schemas/Time" }
       example:
         id: pay_5d1c7e0a93b48f26a1c04e7b9d35f862
@@ -694,7 +876,10 @@ components:
         capture: automatic
         created_at: "2027-01-31T12:00:00Z"
 
-    OperationType: { type: string, enum: [sale, authorize, capture, void, refund, expire] }
+    OperationType:
+      type: string
+      description: The last four record what a person said or asked, and go to no processor.
+      enum: [sale, authorize, capture, void, refund, expire, dispute, reversal, resolution, observation]
     OperationStatus:
       type: string
       description: The first three are open and the rest are final. On `external`, an operation ends at once as `succeeded` or `refused`.
@@ -708,9 +893,12 @@ components:
         | `refund_exceeds_captured` | The amount is above `refundable` |
         | `authorization_expired` | A capture comes after `expires_at` |
         | `already_voided` | A void comes after another, with nothing captured |
-        | `invalid_state` | A capture comes after the rest was released, or a void finds nothing to release |
+        | `invalid_state` | A capture comes after the rest was released, a void finds nothing to release, or the command does not apply to its target |
         | `too_many_operations` | The payment has had 1000 operations |
-      enum: [capture_exceeds_authorized, refund_exceeds_captured, authorization_expired, already_voided, invalid_state, too_many_operations]
+        | `capture_must_be_final` | A partial capture is not `final`, and the processor cannot capture twice |
+        | `contradicts_processor` | A resolution goes against what the processor says |
+      enum: [capture_exceeds_authorized, refund_exceeds_captured, authorization_expired, already_voided, invalid_state, too_many_operations,
+        capture_must_be_final, contradicts_processor]
     Refusal:
       type: object
       additionalProperties: false
@@ -723,7 +911,7 @@ components:
       description: An operation as an event states it. `amount` is what was asked for, or what a void or an expiry released.
       additionalProperties: false
       required: [id, type, status, amount, currency]
-      properties:
+      properties: &progress
         id: { $ref: "#/components/schemas/OperationID" }
         type: { $ref: "#/components/schemas/OperationType" }
         status: { $ref: "#/components/schemas/OperationStatus" }
@@ -732,20 +920,28 @@ components:
         processor_reference: { $ref: "#/components/schemas/Reference" }
         reason: { $ref: "#/components/schemas/Prose" }
         refusal: { $ref: "#/components/schemas/Refusal" }
+        failure: { type: string, description: "Why it failed or was reversed, in the processor's or the operator's words." }
+        final: { type: boolean, enum: [true], description: Marks a capture that leaves nothing capturable. }
+        target_id: { $ref: "#/components/schemas/OperationID" }
+        processor: { type: string, description: "Present, as are the fields below, only if the operation goes to a processor." }
+        attempts: { type: integer, minimum: 0, description: The calls that could move money. }
+        tries_left: { type: integer, minimum: 0, description: How many more inconclusive calls the budget allows. }
+        next_attempt_at: { $ref: "#/components/schemas/Time" }
+        needs_operator: { type: boolean, description: Whether it is in the operator's queue. }
     Operation:
       type: object
       description: All that one idempotency key has done. `amount` is what was asked for, or what a void or an expiry released.
       additionalProperties: false
       required: [id, type, status, amount, currency, payment_id, actor, created_at]
       properties:
-        id: { $ref: "#/components/schemas/OperationID" }
-        type: { $ref: "#/components/schemas/OperationType" }
-        status: { $ref: "#/components/schemas/OperationStatus" }
-        amount: { $ref: "#/components/schemas/Part" }
-        currency: { $ref: "#/components/schemas/Currency" }
-        processor_reference: { $ref: "#/components/schemas/Reference" }
-        reason: { $ref: "#/components/schemas/Prose" }
-        refusal: { $ref: "#/components/schemas/Refusal" }
+        <<: *progress
+        next_action:
+          type: object
+          description: What the customer must do, while the status is `requires_action`. It never enters the log.
+          additionalProperties: false
+          properties:
+            url: { type: string, description: Where to send the customer. }
+            client_secret: { type: string, description: For the processor's own browser or mobile library. }
         payment_id: { $ref: "#/components/schemas/PaymentID" }
         actor: { $ref: "#/components/schemas/Actor" }
         created_at: { $ref: "#/components/schemas/Time" }
@@ -758,6 +954,86 @@ components:
         payment_id: pay_5d1c7e0a93b48f26a1c04e7b9d35f862
         actor: admin
         created_at: "2027-02-01T09:30:00Z"
+
+    Evidence:
+      type: object
+      description: The ground for a change to an operation. Every `source` but `operator` is the processor's answer to a call.
+      additionalProperties: false
+      required: [source, verdict]
+      properties:
+        source: { $ref: "#/components/schemas/Source" }
+        verdict: { $ref: "#/components/schemas/Verdict" }
+        amount: { $ref: "#/components/schemas/Signed" }
+        currency: { type: string }
+        reference: { $ref: "#/components/schemas/Reference" }
+        reason: { type: string }
+        attempt_id: { $ref: "#/components/schemas/AttemptID" }
+        webhook_id: { type: string }
+    Source: { type: string, enum: [attempt, recovery, webhook, observation, operator] }
+    Verdict:
+      type: string
+      description: "`not_executed` says that this one call did nothing, and `not_found` that the processor shows no such operation."
+      enum: [succeeded, declined, reversed, pending, requires_action, not_executed, not_found, unknown]
+
+    DisputeStatus:
+      type: string
+      description: Money follows a dispute's movements, never its status. `closed` is an inquiry that came to nothing.
+      enum: [inquiry, open, won, lost, closed]
+    Movements:
+      type: array
+      maxItems: 100
+      items:
+        type: object
+        description: A negative `amount` is a withdrawal. A `fee` is debited to `fees:<name>`.
+        additionalProperties: false
+        required: [id, amount]
+        properties:
+          id: { type: string, maxLength: 255 }
+          amount: { $ref: "#/components/schemas/Signed" }
+          fee: { $ref: "#/components/schemas/Signed" }
+    Dispute:
+      type: object
+      description: "`withdrawn` and `fees` are net of what has been given back. An event leaves out the last two fields."
+      additionalProperties: false
+      required: [id, reference, status, currency, withdrawn, fees]
+      properties:
+        id: { $ref: "#/components/schemas/DisputeID" }
+        reference: { $ref: "#/components/schemas/Reference" }
+        status: { $ref: "#/components/schemas/DisputeStatus" }
+        currency: { $ref: "#/components/schemas/Currency" }
+        withdrawn: { $ref: "#/components/schemas/Signed" }
+        fees: { $ref: "#/components/schemas/Signed" }
+        payment_id: { $ref: "#/components/schemas/PaymentID" }
+        created_at: { $ref: "#/components/schemas/Time" }
+    DiscrepancyKind: { type: string, enum: [amount_differs, currency_differs, status_differs, missing_in_ledger, dispute_exceeds_captured] }
+    Discrepancy:
+      type: object
+      description: |
+        A processor's fact that is kept for a person to judge. `proposed_postings` would make the ledger agree with
+        it, and are never applied unasked. An event leaves out the last two fields.
+      additionalProperties: false
+      required: [id, kind, detail, processor, in_ledger, at_processor, proposed_postings]
+      properties:
+        id: { $ref: "#/components/schemas/DiscrepancyID" }
+        kind: { $ref: "#/components/schemas/DiscrepancyKind" }
+        detail: { type: string }
+        processor: { type: string }
+        operation_id: { $ref: "#/components/schemas/OperationID" }
+        in_ledger: { $ref: "#/components/schemas/Side" }
+        at_processor: { $ref: "#/components/schemas/Side" }
+        proposed_postings: { type: array, items: { $ref: "#/components/schemas/Posting" } }
+        payment_id: { $ref: "#/components/schemas/PaymentID" }
+        created_at: { $ref: "#/components/schemas/Time" }
+    Side:
+      type: object
+      description: What one party has on its books.
+      additionalProperties: false
+      required: [amount]
+      properties:
+        status: { type: string }
+        amount: { $ref: "#/components/schemas/Signed" }
+        currency: { type: string }
+        reference: { $ref: "#/components/schemas/Reference" }
 
     Posting:
       type: object
@@ -773,9 +1049,9 @@ components:
       type: object
       description: |
         A posting in the journal. `occurred_at` is its event's time. `posted_at` is that or, if later, the
-        previous entry's `posted_at`, so it never runs backwards.
+        previous entry's `posted_at`, so it never runs backwards. A dispute's entry has no operation.
       additionalProperties: false
-      required: [event_id, leg, debit, credit, amount, currency, payment_id, operation_id, occurred_at, posted_at]
+      required: [event_id, leg, debit, credit, amount, currency, payment_id, occurred_at, posted_at]
       properties:
         event_id: { $ref: "#/components/schemas/EventID" }
         leg: { type: integer, minimum: 0, description: Numbers the postings of one event. }
@@ -790,7 +1066,7 @@ components:
         posted_at: { $ref: "#/components/schemas/Time" }
     Balance:
       type: object
-      description: "`balance` is on the account's normal side: debits less credits for `processor:<name>`, and the reverse for `main`."
+      description: "`balance` is on the account's normal side: debits less credits for `processor:<name>` and `fees:<name>`, and the reverse for the rest."
       additionalProperties: false
       required: [account, currency, debits, credits, balance]
       properties:
@@ -809,15 +1085,35 @@ components:
         | `tenant.created` | TenantData | The tenant exists. It is the first event of its log |
         | `key.created` | KeyData | An API key was issued |
         | `key.revoked` | Empty | An API key was revoked |
-        | `payment.created` | PaymentData | An authorization was accepted. A sale on `external` has only `payment.captured` |
+        | `processor.added`, `processor.updated`, `processor.disabled` | ProcessorData | A processor's settings are now these |
+        | `processor_webhook.received` | WebhookData | A processor's webhook was stored |
+        | `processor_webhook.deferred` | WebhookData | Asking about it failed, and will be tried again |
+        | `processor_webhook.handled` | WebhookData | It was looked into or, with a `failure`, given up |
+        | `payment.created` | PaymentData | A payment was accepted. A sale on `external` has only `payment.captured` |
         | `payment.authorized` | PaymentData | The amount is capturable |
+        | `payment.declined` | PaymentData | The processor would not authorize it |
         | `payment.captured` | PaymentData | Money moved in |
         | `payment.refunded` | PaymentData | Money moved back out |
         | `payment.voided` | PaymentData | The rest was released on request |
         | `payment.expired` | PaymentData | The rest was released at `expires_at` |
+        | `refund.failed` | PaymentData | What a refund had reserved was given back |
+        | `refund.reversed` | PaymentData | The money of a refund that had succeeded came back |
+        | `operation.accepted` | PaymentData | A capture, void or refund has reserved its amount |
+        | `operation.attempted` | PaymentData | A call that can move money may follow |
+        | `operation.observed` | PaymentData | There is evidence that moved no money |
+        | `operation.unknown` | PaymentData | The processor may or may not have acted |
+        | `operation.needs_operator` | PaymentData | The operation joined the operator's queue |
+        | `operation.failed` | PaymentData | A capture or void failed, or a payment was cancelled before it was authorized |
         | `operation.refused` | PaymentData | A command was refused, and nothing changed |
-      enum: [tenant.created, key.created, key.revoked, payment.created, payment.authorized, payment.captured, payment.refunded,
-        payment.voided, payment.expired, operation.refused]
+        | `operation.recorded` | PaymentData | A person reported, asked or decided something. Its consequences follow |
+        | `dispute.opened`, `dispute.updated`, `dispute.won`, `dispute.lost` | PaymentData | A dispute moved on |
+        | `discrepancy.raised` | PaymentData | The processor and the ledger disagree |
+      enum: [tenant.created, key.created, key.revoked, processor.added, processor.updated, processor.disabled,
+        processor_webhook.received, processor_webhook.deferred, processor_webhook.handled,
+        payment.created, payment.authorized, payment.declined, payment.captured, payment.refunded, payment.voided, payment.expired,
+        refund.failed, refund.reversed, operation.accepted, operation.attempted, operation.observed, operation.unknown,
+        operation.needs_operator, operation.failed, operation.refused, operation.recorded,
+        dispute.opened, dispute.updated, dispute.won, dispute.lost, discrepancy.raised]
     Event:
       type: object
       description: |
@@ -831,17 +1127,19 @@ components:
         type: { $ref: "#/components/schemas/EventType" }
         id: { $ref: "#/components/schemas/EventID" }
         source: { type: string, pattern: "^ten_[0-9a-f]{32}$", description: The tenant's ID. }
-        subject: { type: string, pattern: "^(pay|key|name)_[0-9a-f]{32}$", description: "The payment, API key or tenant name that it is about." }
+        subject: { type: string, pattern: "^(pay|key|name|prc|pwh)_[0-9a-f]{32}$", description: "The payment, API key, tenant name, processor or webhook that it is about." }
         revision: { type: integer, minimum: 0, description: Numbers the events of one subject without gaps. }
         time: { $ref: "#/components/schemas/Time" }
         actor: { $ref: "#/components/schemas/Actor" }
         fingerprint: { type: string, pattern: "^[0-9a-f]{32}$", description: "The request's hash, on a command's first event." }
         last: { type: boolean, enum: [true], description: Marks a command's last event. State is whole only after such an event. }
         data:
-          oneOf:
+          anyOf:
             - $ref: "#/components/schemas/PaymentData"
             - $ref: "#/components/schemas/TenantData"
             - $ref: "#/components/schemas/KeyData"
+            - $ref: "#/components/schemas/ProcessorData"
+            - $ref: "#/components/schemas/WebhookData"
             - { title: Empty, type: object, additionalProperties: false }
       example:
         specversion: "1.0"
@@ -862,31 +1160,55 @@ components:
           terms: { processor: external, account: main, capture: automatic }
           postings:
             - { debit: "processor:external", credit: main, amount: 1000, currency: USD }
-          final: true
     PaymentData:
       type: object
-      description: "`payment_status` is the status that the event left, and `reference` is the payment's."
+      description: "`payment_status` is the status that the event left, and `reference` is the payment's. A dispute or a discrepancy has no `operation`."
       additionalProperties: false
-      required: [operation, payment_status]
+      required: [payment_status]
       properties:
         operation: { $ref: "#/components/schemas/Progress" }
         payment_status: { $ref: "#/components/schemas/PaymentStatus" }
         reference: { $ref: "#/components/schemas/Reference" }
         terms: { $ref: "#/components/schemas/Terms" }
         postings: { type: array, minItems: 1, items: { $ref: "#/components/schemas/Posting" } }
-        final: { type: boolean, description: "On `payment.captured`: whether nothing remains capturable." }
-    Terms:
+        evidence: { $ref: "#/components/schemas/Evidence" }
+        has_token: { type: boolean, description: "On `payment.created`: a payment method waits in the vault." }
+        expires_at: { $ref: "#/components/schemas/Time" }
+        captures_once: { type: boolean, description: "On `payment.authorized`: the first capture releases the rest." }
+        origin: { type: string, description: "On `operation.accepted`: the processor's ID for a refund that was made there." }
+        attempt:
+          type: object
+          description: "On `operation.attempted`. The call is given up at `send_by`, sent or not."
+          additionalProperties: false
+          required: [id, send_by]
+          properties:
+            id: { $ref: "#/components/schemas/AttemptID" }
+            send_by: { $ref: "#/components/schemas/Time" }
+        dispute: { $ref: "#/components/schemas/Dispute" }
+        movements: { $ref: "#/components/schemas/Movements" }
+        discrepancy: { $ref: "#/components/schemas/Discrepancy" }
+    ProcessorKind: { type: string, enum: [external, http, stripe] }
+    ProcessorData:
       type: object
-      description: What was fixed when the payment was created. It is on the payment's first event, whose operation has its amount.
       additionalProperties: false
-      required: [processor, account, capture]
+      required: [name, kind]
+      properties:
+        name: { type: string }
+        kind: { $ref: "#/components/schemas/ProcessorKind" }
+        url: { type: string }
+        credentials: { type: string, description: The name of an entry in the vault. It is no secret. }
+        disabled: { type: boolean }
+    WebhookData:
+      type: object
+      additionalProperties: false
       properties:
         processor: { type: string }
-        account: { type: string }
-        capture: { $ref: "#/components/schemas/CaptureMode" }
-        expires_at: { $ref: "#/components/schemas/Time" }
-        description: { $ref: "#/components/schemas/Prose" }
-        metadata: { $ref: "#/components/schemas/Metadata" }
+        webhook_id: { type: string, description: The processor's ID for the message. }
+        kind: { type: string, enum: [operation, payment, refund, dispute] }
+        object: { type: string, description: The ID by which the processor is asked. }
+        reason: { type: string }
+        next_attempt_at: { $ref: "#/components/schemas/Time" }
+        failure: { type: string }
     TenantData:
       type: object
       additionalProperties: false
@@ -902,40 +1224,26 @@ components:
         role: { $ref: "#/components/schemas/Role" }
 
     PaymentList:
-      type: object
-      additionalProperties: false
-      required: [data, next]
-      properties:
-        data: { type: array, items: { $ref: "#/components/schemas/Payment" } }
-        next: { $ref: "#/components/schemas/Next" }
+      <<: &page { type: object, additionalProperties: false, required: [data, next] }
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Payment" } }, next: { $ref: "#/components/schemas/Next" } }
     OperationList:
-      type: object
-      additionalProperties: false
-      required: [data, next]
-      properties:
-        data: { type: array, items: { $ref: "#/components/schemas/Operation" } }
-        next: { $ref: "#/components/schemas/Next" }
+      <<: *page
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Operation" } }, next: { $ref: "#/components/schemas/Next" } }
+    DisputeList:
+      <<: *page
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Dispute" } }, next: { $ref: "#/components/schemas/Next" } }
+    DiscrepancyList:
+      <<: *page
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Discrepancy" } }, next: { $ref: "#/components/schemas/Next" } }
     EntryList:
-      type: object
-      additionalProperties: false
-      required: [data, next]
-      properties:
-        data: { type: array, items: { $ref: "#/components/schemas/Entry" } }
-        next: { $ref: "#/components/schemas/Next" }
+      <<: *page
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Entry" } }, next: { $ref: "#/components/schemas/Next" } }
     BalanceList:
-      type: object
-      additionalProperties: false
-      required: [data, next]
-      properties:
-        data: { type: array, items: { $ref: "#/components/schemas/Balance" } }
-        next: { $ref: "#/components/schemas/Next" }
+      <<: *page
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Balance" } }, next: { $ref: "#/components/schemas/Next" } }
     EventList:
-      type: object
-      additionalProperties: false
-      required: [data, next]
-      properties:
-        data: { type: array, items: { $ref: "#/components/schemas/Event" } }
-        next: { $ref: "#/components/schemas/Next" }
+      <<: *page
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Event" } }, next: { $ref: "#/components/schemas/Next" } }
 
     Readiness:
       type: object
@@ -972,3 +1280,4 @@ components:
               properties:
                 id: { $ref: "#/components/schemas/OperationID" }
         payment: { $ref: "#/components/schemas/Payment" }
+        target: { $ref: "#/components/schemas/Operation" }

@@ -59,8 +59,11 @@ func TestSpecHasEachRoutesRole(t *testing.T) {
 	for _, route := range new(server).routes() {
 		operation := spec.Paths.Value(route.path).GetOperation(route.method)
 		role, _ := operation.Extensions["x-role"].(string)
-		assert.Equal(t, route.role, domain.Role(role), operation.OperationID)
-		assert.Equal(t, route.role == public, operation.Security != nil, operation.OperationID)
+		keyless := route.role == public || route.role == signed
+		assert.Equal(t, keyless, operation.Security != nil, operation.OperationID)
+		if !keyless {
+			assert.Equal(t, route.role, domain.Role(role), operation.OperationID)
+		}
 	}
 }
 
@@ -86,7 +89,10 @@ func TestEveryDocumentedParameterIsRead(t *testing.T) {
 
 func TestSpecHasTheCodesEnums(t *testing.T) {
 	schemas := loadSpec(t).Components.Schemas
-	for _, name := range []string{"PaymentStatus", "OperationStatus", "OperationType", "RefusalCode", "CaptureMode", "Role"} {
+	for _, name := range []string{
+		"PaymentStatus", "OperationStatus", "OperationType", "RefusalCode", "CaptureMode", "Role",
+		"DisputeStatus", "DiscrepancyKind", "ProcessorKind", "Source", "Verdict",
+	} {
 		assert.ElementsMatch(t, constantsOf(t, domainDir, name), schemas[name].Value.Enum, name)
 	}
 	var eventTypes []any
@@ -109,19 +115,24 @@ func TestSpecExplainsEveryProblemCode(t *testing.T) {
 			assert.Contains(t, *response.Value.Description+codes.Description, "`"+code.(string)+"`")
 		}
 	}
-	assert.ElementsMatch(t, slices.Concat(constantsOf(t, ".", "problemCode"), constantsOf(t, domainDir, "RefusalCode")), documented)
+	statuses := []any{string(domain.Failed), string(domain.Reversed)}
+	assert.ElementsMatch(t, slices.Concat(constantsOf(t, ".", "problemCode"), constantsOf(t, domainDir, "RefusalCode"), statuses), documented)
 }
 
 func TestSpecHasEachCommandsFields(t *testing.T) {
 	schemas := loadSpec(t).Components.Schemas
-	for _, command := range []domain.Command{domain.CreatePayment{}, domain.Capture{}, domain.Void{}, domain.Refund{}} {
+	for _, request := range []domain.Request{
+		domain.CreatePayment{}, domain.Capture{}, domain.Void{}, domain.Refund{},
+		domain.RecordDispute{}, domain.Resolve{}, domain.Observe{}, domain.Reverse{},
+	} {
 		var fields []string
-		for field := range reflect.TypeOf(command).Fields() {
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			fields = append(fields, name)
+		for _, field := range reflect.VisibleFields(reflect.TypeOf(request)) {
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "-" && !field.Anonymous {
+				fields = append(fields, name)
+			}
 		}
-		schema := schemas[reflect.TypeOf(command).Name()].Value
-		assert.ElementsMatch(t, fields, slices.Collect(maps.Keys(schema.Properties)), "%T", command)
+		schema := schemas[reflect.TypeOf(request).Name()].Value
+		assert.ElementsMatch(t, fields, slices.Collect(maps.Keys(schema.Properties)), "%T", request)
 	}
 }
 

@@ -1,0 +1,117 @@
+package rig
+
+import (
+	"maps"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"daybook/domain"
+)
+
+// paymentReplay is a payment as its events so far leave it.
+type paymentReplay struct {
+	domain.Payment
+	// held is authorized, and neither captured nor released.
+	held domain.Amount
+	// open holds the operations that have reserved an amount and not ended.
+	open map[domain.OperationID]domain.Progress
+}
+
+// apply requires the event to overdraw nothing, and its postings to be exactly the money that it moved.
+func (p *paymentReplay) apply(t testing.TB, event Event) {
+	t.Helper()
+	data := event.Data
+	if event.Revision == 0 {
+		require.NotNil(t, data.Terms, "the terms in event %s", event.ID)
+		p.open, p.Payment = map[domain.OperationID]domain.Progress{}, domain.Payment{
+			ID: event.Subject.Stream, Amount: data.Operation.Amount, Currency: data.Operation.Currency,
+			Reference: data.Reference, Terms: *data.Terms, CreatedAt: event.Time,
+		}
+	}
+	before := p.credits()
+	p.count(t, event)
+	if delete(p.open, data.Operation.ID); data.Operation.Status.Open() {
+		p.open[data.Operation.ID] = data.Operation
+	}
+
+	kept := p.Captured - p.Refunded - p.reserved(domain.OperationRefund)
+	p.Capturable, p.Refundable = p.held-p.reserved(domain.OperationCapture), max(0, kept-max(0, p.Disputed))
+	p.Status, p.Revision = data.PaymentStatus, event.Revision
+	require.True(t, kept >= 0 && p.Capturable >= 0 && p.Captured <= p.Amount, "event %s overdraws %s", event.ID, p.ID)
+
+	unposted := p.credits()
+	for h, amount := range before {
+		unposted[h] -= amount
+	}
+	for _, movement := range data.Movements {
+		currency := data.Dispute.Currency
+		unposted.post(p.Processor.Fees(), p.Processor.Account(), movement.Fee, currency)
+		unposted.post(p.Processor.Account(), p.Account, movement.Amount, currency)
+	}
+	for _, posting := range data.Postings {
+		unposted.post(posting.Debit, posting.Credit, -posting.Amount, posting.Currency)
+	}
+	maps.DeleteFunc(unposted, func(_ holding, amount domain.Amount) bool { return amount == 0 })
+	require.Empty(t, unposted, "money that event %s moved but did not post", event.ID)
+}
+
+func (p *paymentReplay) count(t testing.TB, event Event) {
+	t.Helper()
+	data, amount := event.Data, event.Data.Operation.Amount
+	switch event.Type {
+	case "payment.authorized":
+		p.held, p.ExpiresAt = amount, data.ExpiresAt
+	case "payment.captured":
+		if p.Captured += amount; data.Operation.Type == domain.OperationCapture {
+			require.LessOrEqual(t, amount, p.held, "what event %s captured", event.ID)
+			p.held -= amount
+		}
+		if data.Operation.Final {
+			p.held = 0
+		}
+	case "payment.voided", "payment.expired":
+		require.True(t, amount == p.held || (p.held == 0 && amount == p.Amount), "what event %s released", event.ID)
+		p.held = 0
+	case "payment.refunded":
+		p.Refunded += amount
+	case "refund.reversed":
+		p.Refunded -= amount
+	case "dispute.opened", "dispute.updated", "dispute.won", "dispute.lost":
+		for _, movement := range data.Movements {
+			if data.Dispute.Currency == p.Currency {
+				p.Disputed -= movement.Amount
+			}
+		}
+	case "payment.created", "payment.declined", "refund.failed", "discrepancy.raised",
+		"operation.accepted", "operation.attempted", "operation.observed", "operation.unknown",
+		"operation.needs_operator", "operation.failed", "operation.refused", "operation.recorded":
+	default:
+		require.FailNow(t, "the replay does not know "+string(event.Type))
+	}
+}
+
+func (p *paymentReplay) reserved(kind domain.OperationType) (total domain.Amount) {
+	for _, operation := range p.open {
+		if operation.Type == kind {
+			total += operation.Amount
+		}
+	}
+	return total
+}
+
+// credits is what the payment's captures and refunds should have done to each account.
+func (p *paymentReplay) credits() netCredits {
+	net := netCredits{}
+	net.post(p.Processor.Account(), p.Account, p.Captured-p.Refunded, p.Currency)
+	net.post(p.Account, "pending:refunds", p.reserved(domain.OperationRefund), p.Currency)
+	return net
+}
+
+// netCredits are credits less debits.
+type netCredits map[holding]domain.Amount
+
+func (n netCredits) post(debit, credit domain.Account, amount domain.Amount, currency domain.Currency) {
+	n[holding{debit, currency}] -= amount
+	n[holding{credit, currency}] += amount
+}
