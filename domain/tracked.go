@@ -47,9 +47,9 @@ func (t *Tracked) evolve(header Header, fact MoneyFact) {
 
 // weigh updates what is known about the calls, and leaves the operation's status to the caller.
 func (t *Tracked) weigh(evidence Evidence, now time.Time) {
-	if evidence.Source == FromAttempt && evidence.Attempt == t.Attempt.ID {
-		t.answered = true
-	}
+	// An answer may be reported twice, and must not then speak for another attempt.
+	answers := evidence.Source == FromAttempt && evidence.Attempt == t.Attempt.ID && !t.answered
+	t.answered = t.answered || answers
 	if evidence.Source == FromAttempt || (evidence.Source == FromRecovery && !t.sending(now)) {
 		t.tries++
 	}
@@ -57,7 +57,9 @@ func (t *Tracked) weigh(evidence Evidence, now time.Time) {
 	case evidence.Source == FromOperator:
 		t.byOperator = true
 	case evidence.Verdict == NotExecuted:
-		t.inDoubt--
+		if answers {
+			t.inDoubt--
+		}
 	case evidence.Verdict != NotFound && evidence.Verdict != Unsure:
 		t.acknowledged = true
 	}
