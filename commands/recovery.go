@@ -82,5 +82,6 @@ func (l *Ledger) prepareRecovery(ctx context.Context, f *flight, on target) (*jo
 		outcome = domain.Outcome{Verdict: domain.Unsure, Reason: "Daybook could not prepare the call"}
 	}
 	evidence := domain.Evidence{Source: domain.FromRecovery, Outcome: outcome}
-	return systemJob(on, id, domain.Report{Operation: id, Evidence: evidence, ResendWindow: traits.ResendWindow}), outcome, nil
+	report := domain.Report{Operation: id, Evidence: evidence, ResendWindow: traits.ResendWindow, ProvesAbsence: traits.ProvesAbsence}
+	return systemJob(on, id, report), outcome, nil
 }

@@ -106,6 +106,14 @@ func (h *History) raiseContradiction(operation Progress, outcome Outcome) []Mone
 	return h.raise(d)
 }
 
+// raiseAbsence flags a success that rests on an operator's word alone, and that the processor has certainly never seen.
+func (h *History) raiseAbsence(operation *Tracked, outcome Outcome, certain bool) []MoneyFact {
+	if !certain || outcome.Verdict != NotFound || operation.Status != Succeeded || operation.acknowledged {
+		return nil
+	}
+	return h.raiseContradiction(operation.Progress, outcome.Storable())
+}
+
 func (h *History) raiseUnbookedRefund(operation Progress, outcome Outcome) []MoneyFact {
 	d := disagreement(MissingInLedger, "a %s that was made at the processor does not fit the payment", operation, outcome)
 	d.Operation, d.AtProcessor.Reference = OperationID{}, operation.ProcessorReference

@@ -63,7 +63,8 @@ func (c Observe) decide(h *History, at Occasion) ([]MoneyFact, error) {
 		return refuse(operation, InvalidState, "the operation did not go to a processor")
 	}
 	evidence := c.Sighting.evidence()
-	return append([]MoneyFact{recorded(operation, &evidence)}, h.report(*target, evidence, at)...), nil
+	facts := append([]MoneyFact{recorded(operation, &evidence)}, h.report(*target, evidence, at)...)
+	return append(facts, h.raiseAbsence(target, evidence.Outcome, c.Sighting.ProvesAbsence)...), nil
 }
 
 // Resolve settles an open operation on a named person's word.

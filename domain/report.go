@@ -12,6 +12,8 @@ type Report struct {
 	Evidence  Evidence
 	// ResendWindow is how long after its first attempt the processor still knows a repeat for one. Zero means for ever.
 	ResendWindow time.Duration
+	// ProvesAbsence is set if the processor's NotFound is certain.
+	ProvesAbsence bool
 }
 
 func (c Report) decide(h *History, at Occasion) ([]MoneyFact, error) {
@@ -23,7 +25,7 @@ func (c Report) decide(h *History, at Occasion) ([]MoneyFact, error) {
 	if len(facts) > 0 && c.allowsResend(operation, facts[len(facts)-1].Common().Operation, at) {
 		facts = append(facts, attempt(facts[len(facts)-1].Common().Operation, at)...)
 	}
-	return facts, nil
+	return append(facts, h.raiseAbsence(operation, c.Evidence.Outcome, c.ProvesAbsence)...), nil
 }
 
 // allowsResend holds the rules for sending an operation that may have been sent before.
