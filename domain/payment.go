@@ -179,6 +179,8 @@ func (p Payment) statusOfMoney() PaymentStatus {
 	}
 }
 
+func (p Payment) released() bool { return p.Status == StatusVoided || p.Status == StatusExpired }
+
 // lapsed reports whether the authorization's life is over, whether or not its expiry is recorded.
 func (p Payment) lapsed(now time.Time) bool { return !p.ExpiresAt.IsZero() && !now.Before(p.ExpiresAt) }
 

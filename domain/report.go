@@ -158,6 +158,8 @@ func (h *History) reportOnFinal(operation Tracked, evidence Evidence, at Occasio
 		return append(facts, h.raiseMismatch(operation.Progress, evidence.Outcome)...)
 	case operation.Type.releases() && verdict == Done && !operation.byOperator:
 		// The rest has been released since, by whichever void.
+	case verdict == Done && (operation.undone || (operation.Type == OperationAuthorize && h.Payment.released())):
+		// It was carried out, and has been taken back since.
 	case succeeded && verdict.final() && verdict != Done, operation.Status == Failed && verdict == Done:
 		return append(facts, h.raiseContradiction(operation.Progress, evidence.Outcome)...)
 	}

@@ -22,6 +22,8 @@ type Tracked struct {
 	inDoubt int
 	// acknowledged is set once the processor has shown that it has the operation.
 	acknowledged bool
+	// undone is set once the processor has said that the money came back. Any success that it reports is older news.
+	undone bool
 	// tries counts the inconclusive calls that use up the budget.
 	tries      int
 	byOperator bool
@@ -61,7 +63,7 @@ func (t *Tracked) weigh(evidence Evidence, now time.Time) {
 			t.inDoubt--
 		}
 	case evidence.Verdict != NotFound && evidence.Verdict != Unsure:
-		t.acknowledged = true
+		t.acknowledged, t.undone = true, t.undone || evidence.Verdict == Undone
 	}
 }
 
