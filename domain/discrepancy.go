@@ -54,13 +54,18 @@ type DiscrepancyRaised struct {
 // Type implements Fact.
 func (*DiscrepancyRaised) Type() EventType { return "discrepancy.raised" }
 
-// raise names a discrepancy after what the processor said, so that saying it again adds nothing.
-func (h *History) raise(d Discrepancy) []MoneyFact {
+// identify names a discrepancy after what the processor said, so that saying it again adds nothing.
+func (h *History) identify(d Discrepancy) DiscrepancyID {
 	theirs := d.AtProcessor
-	d.Processor = h.Payment.Processor
-	d.ID = deriveID(string(h.Payment.ID[:]), string(d.Kind), string(d.Operation[:]),
+	return deriveID(string(h.Payment.ID[:]), string(d.Kind), string(d.Operation[:]),
 		theirs.Reference, strconv.FormatInt(int64(theirs.Amount), 10), string(theirs.Currency))
-	if slices.Contains(h.discrepancies, d.ID) || len(h.discrepancies) >= maxDiscrepancies {
+}
+
+func (h *History) raised(d Discrepancy) bool { return slices.Contains(h.discrepancies, h.identify(d)) }
+
+func (h *History) raise(d Discrepancy) []MoneyFact {
+	d.ID, d.Processor = h.identify(d), h.Payment.Processor
+	if h.raised(d) || len(h.discrepancies) >= maxDiscrepancies {
 		return nil
 	}
 	return []MoneyFact{&DiscrepancyRaised{Discrepancy: d}}
@@ -114,10 +119,10 @@ func (h *History) raiseAbsence(operation *Tracked, outcome Outcome, certain bool
 	return h.raiseContradiction(operation.Progress, outcome.Storable())
 }
 
-func (h *History) raiseUnbookedRefund(operation Progress, outcome Outcome) []MoneyFact {
+func (h *History) unbookedRefund(operation Progress, outcome Outcome) Discrepancy {
 	d := disagreement(MissingInLedger, "a %s that was made at the processor does not fit the payment", operation, outcome)
 	d.Operation, d.AtProcessor.Reference = OperationID{}, operation.ProcessorReference
 	d.InLedger = Side{Status: "refundable", Amount: h.Payment.Refundable, Currency: h.Payment.Currency}
 	d.Proposed = h.effectOf(operation, outcome)
-	return h.raise(d)
+	return d
 }

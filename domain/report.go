@@ -183,10 +183,12 @@ func (c AdoptRefund) decide(h *History, at Occasion) ([]MoneyFact, error) {
 	switch {
 	case outcome.Verdict == Declined || outcome.Verdict == Undone:
 		return nil, nil // it came and went before the ledger heard of it
+	case h.raised(h.unbookedRefund(operation, outcome)):
+		return nil, nil // whoever judges the discrepancy books it
 	case outcome.Amount > h.Payment.Refundable && (h.incoming() > 0 || outcome.Amount <= h.Payment.Refundable+h.Payment.Refunding):
 		return nil, ErrInProgress
 	case outcome.Amount > h.Payment.Refundable || outcome.Currency != operation.Currency || h.full():
-		return h.raiseUnbookedRefund(operation, outcome), nil
+		return h.raise(h.unbookedRefund(operation, outcome)), nil
 	}
 	accepted := h.accept(operation)
 	accepted.Origin = c.Origin
