@@ -51,7 +51,7 @@ func (r DisputeReport) validate() error {
 		case slices.ContainsFunc(r.Movements[:i], func(m Movement) bool { return m.ID == movement.ID }):
 			return Invalid(field+".id", "is given more than once")
 		}
-		if err := cmp.Or(required(field+".id", movement.ID), validateName(field+".id", movement.ID)); err != nil {
+		if err := cmp.Or(required(field+".id", movement.ID), validateReference(field+".id", movement.ID)); err != nil {
 			return err
 		}
 	}
@@ -164,6 +164,8 @@ func (c RecordDispute) Validate() error {
 			return Invalid(field+".fee", "must not be negative")
 		} else if movement.Amount == 0 && movement.Fee == 0 {
 			return Invalid(field+".amount", "is required, and negative for a withdrawal")
+		} else if err := validateName(field+".id", movement.ID); err != nil {
+			return err
 		}
 	}
 	return c.validate()
