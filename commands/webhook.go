@@ -74,7 +74,9 @@ func (l *Ledger) lookInto(ctx context.Context, f *flight, on target) error {
 func (l *Ledger) inspect(ctx context.Context, from lane, notice domain.Notice) error {
 	adapter, err := l.config.Processors.adapter(ctx, from)
 	if err != nil {
-		return unavailable(err)
+		// This uses up a try, or the webhook would stay due for as long as the credentials are missing.
+		l.config.Log.Error("a processor cannot be asked", "processor", from.processor, "error", err)
+		return errors.New("the call could not be prepared")
 	}
 	limited, cancel := context.WithTimeout(ctx, l.config.Policy.CallTimeout)
 	finding, err := adapter.Inspect(limited, notice)
