@@ -92,14 +92,7 @@ func (p *pursuit) learn(a answer, err error) (done bool) {
 
 // read accepts an operation that has succeeded or is open. Every other end is a problem's to tell.
 func (p *pursuit) read(a answer) error {
-	var (
-		result Result
-		stuck  struct {
-			Operation struct {
-				NeedsOperator bool `json:"needs_operator"`
-			} `json:"operation"`
-		}
-	)
+	var result Result
 	if err := json.Unmarshal(a.body, &result); err != nil {
 		return fmt.Errorf("%w: %w", errUnreadable, err)
 	}
@@ -109,7 +102,7 @@ func (p *pursuit) read(a answer) error {
 		return fmt.Errorf("%w: it shows no operation that is open or has succeeded", errUnreadable)
 	case status == domain.RequiresAction:
 		p.awaits = ErrRequiresAction
-	case status.Open() && json.Unmarshal(a.body, &stuck) == nil && stuck.Operation.NeedsOperator:
+	case status.Open() && result.Operation.Recovery != nil && result.Operation.NeedsOperator:
 		p.awaits = ErrNeedsOperator
 	}
 	result.Replayed = a.header.Get("Idempotent-Replayed") == "true"
