@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
@@ -71,7 +70,9 @@ func (c *Client) Try(r Request) (Answer, error) {
 		Status: response.StatusCode, Header: response.Header, Body: string(body),
 		Replayed: response.Header.Get("Idempotent-Replayed") == "true",
 	}
-	assert.NoError(c.t, conform(request, answer), "%s %s was answered with %d %.1000s", r.Method, r.Path, answer.Status, body)
+	if err := conform(request, answer); err != nil {
+		c.t.Errorf("%s %s was answered with %d %.1000s: %v", r.Method, r.Path, answer.Status, body, err)
+	}
 	if (r.Method == http.MethodPost && len(body) > 0) || answer.Status >= http.StatusBadRequest {
 		err = json.Unmarshal(body, &answer)
 	}

@@ -101,6 +101,7 @@ func answer(w http.ResponseWriter, result commands.Result) error {
 			code = codeDeclined
 		}
 		return operationProblem(http.StatusPaymentRequired, code, cmp.Or(operation.Failure, "the operation is "+string(code)), result)
+	default:
 	}
 	status := http.StatusCreated
 	if operation.Status.Open() {

@@ -122,8 +122,14 @@ func TestSpecExplainsEveryProblemCode(t *testing.T) {
 func TestSpecHasEachCommandsFields(t *testing.T) {
 	schemas := loadSpec(t).Components.Schemas
 	for _, request := range []domain.Request{
-		domain.CreatePayment{}, domain.Capture{}, domain.Void{}, domain.Refund{},
-		domain.RecordDispute{}, domain.Resolve{}, domain.Observe{}, domain.Reverse{},
+		domain.CreatePayment{},
+		domain.Capture{},
+		domain.Void{},
+		domain.Refund{},
+		domain.RecordDispute{},
+		domain.Resolve{},
+		domain.Observe{},
+		domain.Reverse{},
 	} {
 		var fields []string
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(request)) {
