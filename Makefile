@@ -26,14 +26,14 @@ consumer: ## Run the example consumer beside `make run`
 	exec go run ./cmd/example-consumer --nats-url "$$nats" --database-url "$$database"
 
 test: ## Run every test
-	@.ci/install postgresql pgbouncer
+	@.ci/install postgresql pgbouncer curl
 	go test $(RACE) ./...
 
 test-eventstore: ## Test against a real KurrentDB: in Docker, or at DAYBOOK_TEST_EVENTSTORE_URL
-	@.ci/install postgresql pgbouncer
+	@.ci/install postgresql pgbouncer curl
 	[ -n "$$DAYBOOK_TEST_EVENTSTORE_URL" ] || docker compose up -d --wait
 	DAYBOOK_TEST_EVENTSTORE_URL="$${DAYBOOK_TEST_EVENTSTORE_URL:-esdb://127.0.0.1:2113?tls=false}" \
-		go test $(RACE) -count=1 ./eventstore/esdb ./test/esdbtest ./test/e2e ./test/cluster
+		go test $(RACE) -count=1 ./eventstore/esdb ./test/esdbtest ./test/e2e ./test/cluster ./test/processors
 
 lint: $(LINT) ## Run go vet and golangci-lint, which checks the import rules
 	go vet ./...
