@@ -50,7 +50,7 @@ func (w *workloads) checkBooks(ctx context.Context) error {
 	captures, captureErr := w.daybook.published(ctx, "payment.captured")
 	refunds, refundErr := w.daybook.published(ctx, "payment.refunded")
 
-	w.report.note("The books agree with the %d movements acknowledged: balances, journal and NATS.", w.sold+w.captured+w.refunded)
+	w.report.note("The books agree with the %d movements acknowledged: balances, journal, NATS and any sandbox.", w.sold+w.captured+w.refunded)
 	return errors.Join(captureErr, refundErr,
 		expect("debits less credits", net, 0),
 		expect("the balance of main", main, w.sold*saleAmount+w.captured-w.refunded),

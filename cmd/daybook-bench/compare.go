@@ -19,7 +19,7 @@ type compareCommand struct {
 	Duration     time.Duration `default:"10s" help:"How long to run each load."`
 	Connections  int           `default:"64" help:"Connections in the loads that have many."`
 	Dir          string        `default:"." type:"existingdir" help:"Where to keep the data meanwhile. It should be a real disk."`
-	OnlyPayments bool          `help:"Leave out the loads other than new payments."`
+	OnlyPayments bool          `help:"Leave out the loads other than new external payments."`
 }
 
 func (c *compareCommand) Validate() error {
@@ -103,7 +103,7 @@ func (b *bench) measureDaybook(ctx context.Context) error {
 	}
 	defer d.stop()
 	w := &workloads{bench: b, daybook: d}
-	steps := []func(context.Context) error{w.payments, w.rebuild, w.repeats, w.captures, w.balances}
+	steps := []func(context.Context) error{w.payments, w.rebuild, w.repeats, w.captures, w.balances, w.sandboxPayments}
 	if b.OnlyPayments {
 		steps = steps[:1]
 	}

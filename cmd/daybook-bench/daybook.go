@@ -74,7 +74,11 @@ func (d *daybook) run(ctx context.Context, args ...string) (string, error) {
 }
 
 func get[T any](ctx context.Context, d *daybook, path string, into *T) error {
-	c, err := dial(ctx, d.address, d.apiKey)
+	return fetch(ctx, d.address, d.apiKey, path, into)
+}
+
+func fetch[T any](ctx context.Context, address, bearer, path string, into *T) error {
+	c, err := dial(ctx, address, bearer)
 	if err != nil {
 		return err
 	}

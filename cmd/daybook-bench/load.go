@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -14,7 +15,13 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-const answerTimeout = 30 * time.Second
+const (
+	answerTimeout = 30 * time.Second
+	// followPause is the wait between a 202 and the same request again.
+	followPause = 100 * time.Millisecond
+)
+
+var errNotFinal = errors.New("the operation is not final yet")
 
 // request is one call. With a key it is a POST, and otherwise a GET.
 type request struct{ path, key, body string }
@@ -81,7 +88,7 @@ func (l load) drive(ctx context.Context, sent *atomic.Int64, end time.Time) (lat
 		if l.limit > 0 && n >= l.limit {
 			break
 		}
-		if _, err := c.send(l.request(n)); err != nil {
+		if err := c.finish(l.request(n)); err != nil {
 			return nil, err
 		}
 		latencies = append(latencies, time.Since(began))
@@ -107,6 +114,16 @@ func dial(ctx context.Context, address, apiKey string) (*connection, error) {
 	return &connection{Conn: conn, apiKey: apiKey, reader: bufio.NewReader(conn)}, nil
 }
 
+// finish follows a 202 to its end. The connection's deadline bounds that.
+func (c *connection) finish(r request) error {
+	for {
+		if _, err := c.send(r); !errors.Is(err, errNotFinal) {
+			return err
+		}
+		time.Sleep(followPause)
+	}
+}
+
 // send returns the body of a success, which is good until the next call.
 func (c *connection) send(r request) ([]byte, error) {
 	if r.key == "" {
@@ -127,8 +144,12 @@ func (c *connection) send(r request) ([]byte, error) {
 	if _, err := c.body.ReadFrom(answer.Body); err != nil {
 		return nil, err
 	}
-	if answer.StatusCode != http.StatusOK && answer.StatusCode != http.StatusCreated {
+	switch answer.StatusCode {
+	case http.StatusOK, http.StatusCreated:
+		return c.body.Bytes(), nil
+	case http.StatusAccepted:
+		return nil, errNotFinal
+	default:
 		return nil, fmt.Errorf("%s answered %s: %s", r.path, answer.Status, &c.body)
 	}
-	return c.body.Bytes(), nil
 }
