@@ -105,7 +105,9 @@ func TestFrozenOwnerOfAllBackgroundWork(t *testing.T) {
 		tenant := in.NewTenant(t)
 		owner := startVictim(t, in, tenant)
 		owner.check(in.NATSURL)
-		rig.Await(t, "the only node to own the relay and expiry", func() bool { return owner.db.ask("SELECT count(*) = 2 FROM daybook.leases") })
+		rig.Await(t, "the only node to own the relay, expiry and recovery", func() bool {
+			return owner.db.ask("SELECT count(*) = 3 FROM daybook.leases WHERE name ~ '^(relay|expiry|recovery)'")
+		})
 		thaw := owner.freeze(t, rig.Sale("before", 1000), database.ReadModelLock, "UPDATE daybook.checkpoints")
 
 		heir := join(t, in, tenant)
