@@ -19,9 +19,12 @@ type (
 	// PaymentID has the same bytes as the ID of the operation that opened the payment.
 	PaymentID = ID[paymentKind]
 	// OperationID has the same bytes as the ID of the operation's first event.
-	OperationID   = ID[operationKind]
-	AttemptID     = ID[attemptKind]
-	DisputeID     = ID[disputeKind]
+	OperationID = ID[operationKind]
+	// AttemptID is random.
+	AttemptID = ID[attemptKind]
+	// DisputeID follows from the payment and the processor's ID for the dispute.
+	DisputeID = ID[disputeKind]
+	// DiscrepancyID follows from the payment and what the processor said.
 	DiscrepancyID = ID[discrepancyKind]
 )
 

@@ -39,7 +39,10 @@ func (c Report) allowsResend(operation *Tracked, reported Progress, at Occasion)
 type Send struct{ Operation OperationID }
 
 func (c Send) decide(h *History, at Occasion) ([]MoneyFact, error) {
-	if operation := h.Operation(c.Operation); operation != nil && operation.Unsent() {
+	switch operation := h.Operation(c.Operation); {
+	case operation == nil:
+		return nil, ErrNotFound
+	case operation.Unsent():
 		return attempt(operation.Progress, at), nil
 	}
 	return nil, nil
