@@ -21,6 +21,7 @@ func open(t *testing.T, pool *pgxpool.Pool) *vault.Vault {
 	t.Helper()
 	v, err := vault.Open(t.Context(), pool, secret)
 	require.NoError(t, err)
+	t.Cleanup(v.Close)
 	return v
 }
 
