@@ -43,7 +43,7 @@ func TestSecretsLastAsLongAsTheirOperation(t *testing.T) {
 	assert.Equal(t, "shh", again.Operation.NextAction.ClientSecret)
 
 	s.recoverAfter(time.Minute, task)
-	assert.Zero(t, s.lent())
+	require.Eventually(t, func() bool { return s.lent() == 0 }, patience, tick)
 	s.pay("k")
 	assert.Zero(t, s.lent(), "a repeat leaves none behind")
 	for _, secret := range []string{"tok_1", "shh", "hush-"} {
