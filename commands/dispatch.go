@@ -13,8 +13,9 @@ import (
 // offerAttempt returns an attempt's ID if this node has room to make the call. The room is
 // taken before the decision, so that no attempt is stored whose call would then have to queue.
 func (l *Ledger) offerAttempt(history *domain.History, j *job) domain.AttemptID {
-	on, remote := lane{j.tenant, history.Payment.Processor}, history.Payment.Remote
-	if !history.Payment.Exists() {
+	route := history.Route()
+	on, remote := lane{j.tenant, route.Processor}, route.Remote
+	if !history.Exists() {
 		on.processor, remote = j.processor.Name, j.processor.Remote()
 	}
 	if j.mayCall && remote && !l.config.NoDispatch && j.flight == nil {
@@ -58,6 +59,9 @@ func newCall(history *domain.History, operation *domain.Tracked) call {
 	}
 	if operation.Type == domain.OperationExpire {
 		request.Type = domain.OperationVoid
+	}
+	if payout := history.Debit; payout.Exists() {
+		request.Payout, request.Destination, request.PaymentReference = payout.ID.Stream, payout.Destination, ""
 	}
 	if operation.Type.Opens() {
 		request.Customer, request.ReturnURL = payment.Customer, payment.ReturnURL

@@ -1,8 +1,6 @@
 package commands
 
 import (
-	"cmp"
-
 	"daybook/domain"
 )
 
@@ -10,13 +8,17 @@ import (
 type target struct {
 	tenant  domain.TenantID
 	subject domain.Subject
+	// account is set if the subject is one.
+	account domain.Account
 }
 
 // job is one command on its way through a stream's queue.
 type job struct {
 	target
-	actor   domain.Actor
-	command domain.Command
+	actor domain.Actor
+	// The job has a command, or if its subject is an account, an accountRequest.
+	command        domain.Command
+	accountRequest domain.AccountRequest
 	// id is the operation that the command starts, and makes the command happen once.
 	// It is zero for one that only reports on another operation, and is safe to repeat by nature.
 	id          domain.OperationID
@@ -24,7 +26,7 @@ type job struct {
 	// about is the operation that the result shows.
 	about domain.OperationID
 
-	// processor and token go with a new payment.
+	// processor and token go with a new payment or payout.
 	processor domain.ProcessorSetup
 	token     string
 	// mayCall lets the decision include an attempt, which this node then makes.
@@ -44,20 +46,21 @@ type job struct {
 	done      chan struct{}
 }
 
-func keyedJob(intent Intent, payment domain.PaymentID, request domain.Request) (*job, error) {
-	if err := cmp.Or(intent.Key.Validate(), request.Validate()); err != nil {
-		return nil, err
-	}
-	id := intent.Key.Operation(intent.Tenant, request.Scope())
-	return &job{
-		target: target{intent.Tenant, payment.Subject()}, actor: intent.Actor, command: request,
-		id: id, about: id, fingerprint: domain.FingerprintOf(payment, request),
-	}, nil
-}
-
 // systemJob is the system's own command about an operation.
 func systemJob(on target, about domain.OperationID, command domain.Command) *job {
 	return &job{target: on, actor: domain.SystemActor, command: command, about: about}
+}
+
+func (j *job) keyed() bool { return j.id != domain.OperationID{} }
+
+func (j *job) unsettled() bool { return !j.settled }
+
+// outcome is a settled job's, unless there was a failure on the way.
+func (j *job) outcome(failure error) (Result, error) {
+	if failure != nil {
+		return Result{}, failure
+	}
+	return j.result, j.err
 }
 
 func (j *job) settle(result Result, err error) { j.result, j.err, j.settled = result, err, true }
@@ -80,7 +83,7 @@ func (j *job) replay(past *domain.History) bool {
 }
 
 func resultOf(history *domain.History, id domain.OperationID) Result {
-	result := Result{Payment: history.Payment}
+	result := Result{Payment: history.Payment, DebitRef: history.Debit.Ref(), Account: history.Account}
 	if operation := history.Operation(id); operation != nil {
 		result.Operation = operation.Operation
 		if target := history.Operation(operation.Target); target != nil {

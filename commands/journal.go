@@ -64,18 +64,31 @@ func (j journal) read(ctx context.Context, subject domain.Subject, from domain.R
 	}
 }
 
-// append stores consecutive events of one subject, at the revision that the first one states.
-func (j journal) append(ctx context.Context, events []domain.Event) error {
-	first := events[0]
-	a := eventstore.Append{Stream: first.Subject.Stream, Expected: eventstore.Revision(first.Revision) - 1, Decided: first.Time}
-	for _, event := range events {
+// has reports whether an operation is known to be stored.
+func (j journal) has(ctx context.Context, id domain.OperationID) bool {
+	_, err := j.store.Get(ctx, eventstore.ID(id))
+	return err == nil
+}
+
+// newAppend starts an append whose first event will have this revision.
+func newAppend(subject domain.Subject, revision domain.Revision, decided time.Time) eventstore.Append {
+	return eventstore.Append{Stream: subject.Stream, Expected: eventstore.Revision(revision) - 1, Decided: decided}
+}
+
+func encode(events []domain.Event) ([]eventstore.Event, error) {
+	encoded := make([]eventstore.Event, len(events))
+	for i, event := range events {
 		data, err := event.Encode()
 		if err != nil {
-			return fmt.Errorf("encode event %s: %w", event.ID, err)
+			return nil, fmt.Errorf("encode event %s: %w", event.ID, err)
 		}
-		a.Events = append(a.Events, eventstore.Event{ID: eventstore.ID(event.ID), Data: data})
+		encoded[i] = eventstore.Event{ID: eventstore.ID(event.ID), Data: data}
 	}
+	return encoded, nil
+}
 
+// commit ends in nil, a duplicate, a conflict or ErrUnavailable.
+func (j journal) commit(ctx context.Context, a eventstore.Append) error {
 	err := j.store.Append(ctx, a)
 	if errors.Is(err, eventstore.ErrOutcomeUnknown) {
 		err = j.resend(ctx, a)
@@ -87,9 +100,13 @@ func (j journal) append(ctx context.Context, events []domain.Event) error {
 }
 
 // record stores a fact that is a whole command.
-func (j journal) record(ctx context.Context, header domain.Header, now time.Time, fact domain.Fact) error {
+func (j journal) record(ctx context.Context, header domain.Header, now time.Time, fact domain.Fact) (err error) {
 	header.Time = domain.Instant(now)
-	return j.append(ctx, domain.Record(header, fact))
+	a := newAppend(header.Subject, header.Revision, header.Time)
+	if a.Events, err = encode(domain.Record(header, fact)); err != nil {
+		return err
+	}
+	return j.commit(ctx, a)
 }
 
 // resend learns the outcome of an append by sending it again. If it is then a duplicate

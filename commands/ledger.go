@@ -4,10 +4,13 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
 	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"daybook/domain"
 	"daybook/eventstore"
@@ -26,6 +29,8 @@ type Result struct {
 	// Target is the operation that this one resolves, observes or reverses.
 	Target  *domain.Operation `json:"target,omitzero"`
 	Payment domain.Payment    `json:"payment,omitzero"`
+	domain.DebitRef
+	Account *domain.AccountSetup `json:"account,omitzero"`
 	// Replayed is set when an earlier request stored the operation.
 	Replayed bool `json:"-"`
 }
@@ -49,6 +54,7 @@ type Config struct {
 	Store eventstore.Store
 	// Now stamps events.
 	Now        func() time.Time
+	Standings  Standings
 	Vault      Vault
 	Processors *Processors
 	Policy     domain.RecoveryPolicy
@@ -63,11 +69,12 @@ type Ledger struct {
 	journal journal
 	queues  queues
 	flights flights
+	opened  *lru.Cache[target, struct{}]
 }
 
 // NewLedger returns a ledger that is ready for commands.
 func NewLedger(config Config) *Ledger {
-	return &Ledger{config: config, journal: journal{config.Store}}
+	return &Ledger{config: config, journal: journal{config.Store}, opened: newCache[target, struct{}](knownAccounts)}
 }
 
 // Close waits until the calls to processors that are under way have been recorded, or ctx ends.
@@ -76,10 +83,11 @@ func (l *Ledger) Close(ctx context.Context) { l.flights.close(ctx) }
 // Create makes the payment whose ID follows from the intent's key.
 func (l *Ledger) Create(ctx context.Context, intent Intent, request domain.CreatePayment) (Result, error) {
 	id := domain.PaymentID(intent.Key.Operation(intent.Tenant, request.Scope()))
-	j, err := keyedJob(intent, id, request)
-	if err != nil {
-		return Result{}, err
+	j, err := l.accept(ctx, intent, id, request)
+	if err != nil || !j.unsettled() {
+		return j.outcome(err)
 	}
+	j.subject, j.command = id.Subject(), request
 	if j.processor, err = l.config.Processors.Setup(ctx, intent.Tenant, request.Processor); err != nil {
 		return Result{}, err
 	}
@@ -89,13 +97,28 @@ func (l *Ledger) Create(ctx context.Context, intent Intent, request domain.Creat
 	return l.createWithToken(ctx, j, request.PaymentMethod)
 }
 
-// Change runs a request on an existing payment.
-func (l *Ledger) Change(ctx context.Context, intent Intent, payment domain.PaymentID, request domain.Request) (Result, error) {
-	j, err := keyedJob(intent, payment, request)
-	if err != nil {
-		return Result{}, err
+// Change runs a request on an existing payment or hold.
+func (l *Ledger) Change(ctx context.Context, intent Intent, subject domain.Subject, request domain.Request) (Result, error) {
+	j, err := l.accept(ctx, intent, subject.Stream, request)
+	if err != nil || !j.unsettled() {
+		return j.outcome(err)
 	}
+	j.subject, j.command = subject, request
 	return l.answer(ctx, j)
+}
+
+// accept checks a request and makes its job, which is settled already if it names an account that is not open.
+// The fingerprint also covers what the request is for.
+func (l *Ledger) accept(ctx context.Context, intent Intent, of [16]byte, request domain.Keyed) (*job, error) {
+	if err := cmp.Or(intent.Key.Validate(), request.Validate()); err != nil {
+		return nil, err
+	}
+	id := intent.Key.Operation(intent.Tenant, request.Scope())
+	j := &job{target: target{tenant: intent.Tenant}, actor: intent.Actor, id: id, about: id, fingerprint: domain.FingerprintOf(of, request)}
+	if naming, ok := request.(domain.Naming); ok {
+		return j, l.checkAccounts(ctx, j, naming)
+	}
+	return j, nil
 }
 
 // answer runs a client's job, and gives its processor a moment to make the outcome final.
@@ -106,7 +129,8 @@ func (l *Ledger) answer(ctx context.Context, j *job) (Result, error) {
 		return result, err
 	}
 	if later, ok := j.flight.await(ctx); ok {
-		result.Operation, result.Payment = later.Operation, later.Payment
+		later.Replayed = result.Replayed
+		result = later
 	}
 	return result, l.Reveal(ctx, &result.Operation)
 }
@@ -116,7 +140,7 @@ func (l *Ledger) run(ctx context.Context, j *job) (Result, error) {
 	if err := l.queues.serve(ctx, j, l.work); err != nil {
 		return Result{}, err
 	}
-	if j.doubtful && j.id != (domain.OperationID{}) {
+	if j.doubtful && j.keyed() {
 		if err := l.recall(ctx, j); err != nil {
 			return Result{}, err
 		}

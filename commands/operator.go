@@ -2,7 +2,6 @@ package commands
 
 import (
 	"context"
-	"errors"
 
 	"daybook/domain"
 	"daybook/eventstore"
@@ -20,7 +19,7 @@ func (l *Ledger) Resolve(ctx context.Context, intent Intent, id domain.Operation
 	return l.about(ctx, intent, id, request, func(seen domain.Sighting) domain.Command { request.Sighting = seen; return request })
 }
 
-// Reverse records that a refund on an external processor has come back.
+// Reverse records that a refund or a payout on an external processor has come back.
 func (l *Ledger) Reverse(ctx context.Context, intent Intent, id domain.OperationID, request domain.Reverse) (Result, error) {
 	request.Target = id
 	return l.about(ctx, intent, id, request, nil)
@@ -31,18 +30,21 @@ func (l *Ledger) Reverse(ctx context.Context, intent Intent, id domain.Operation
 func (l *Ledger) about(
 	ctx context.Context, intent Intent, id domain.OperationID, request domain.Request, informed func(domain.Sighting) domain.Command,
 ) (Result, error) {
-	j, err := keyedJob(intent, domain.PaymentID{}, request)
+	j, err := l.accept(ctx, intent, [16]byte{}, request)
 	if err != nil {
 		return Result{}, err
 	}
-	if err := l.recall(ctx, j); err != nil || j.settled {
-		return j.result, errors.Join(err, j.err)
+	if err := l.recall(ctx, j); err != nil || !j.unsettled() {
+		return j.outcome(err)
 	}
 	history, err := l.journal.historyOf(ctx, intent.Tenant, id)
 	if err != nil {
 		return Result{}, err
 	}
-	j.subject = history.Subject
+	if history.Subject.IsAccount() {
+		return Result{}, domain.Invalid("id", "must be an operation on a payment, transfer, hold or payout")
+	}
+	j.subject, j.command = history.Subject, request
 	if operation := history.Operation(id); informed != nil && operation.Recovery != nil {
 		seen, err := l.sight(ctx, j, newCall(history, operation))
 		if err != nil {

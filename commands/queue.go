@@ -4,29 +4,28 @@ import (
 	"context"
 	"sync"
 
-	"daybook/domain"
 	"daybook/eventstore"
 )
 
 const (
-	// maxQueued bounds the commands that wait on one payment, on one node.
+	// maxQueued bounds the commands that wait on one stream, on one node.
 	maxQueued = 4096
 	// maxRound bounds the commands that are decided and appended together.
-	maxRound = 64
+	maxRound = 128
 )
 
-// queues lines up the commands on each payment, first come first served. Left to race for
+// queues lines up the commands on each stream, first come first served. Left to race for
 // the stream's next revision, they would make each other reload, and the unlucky would starve.
 type queues struct {
 	mu sync.Mutex
-	// waiting has an entry, perhaps empty, for each payment that has a round in progress.
+	// waiting has an entry, perhaps empty, for each stream that has a round in progress.
 	waiting map[target][]*job
 }
 
-// worker settles every job of a round. The history is the one that it left after the round before.
-type worker func(ctx context.Context, past *domain.History, round []*job)
+// worker settles every job of a round. It is given the stream that it returned from the round before.
+type worker func(ctx context.Context, past stream, round []*job) stream
 
-// serve returns nil once the job is settled. Whoever finds a payment idle does its own
+// serve returns nil once the job is settled. Whoever finds a stream idle does its own
 // work, so the common case starts no goroutine.
 func (q *queues) serve(ctx context.Context, j *job, work worker) error {
 	on := j.target
@@ -37,8 +36,8 @@ func (q *queues) serve(ctx context.Context, j *job, work worker) error {
 	}
 	if idle {
 		// The rounds that follow are other callers', and must outlive this one's interest.
-		ctx, past := context.WithoutCancel(ctx), new(domain.History)
-		work(ctx, past, []*job{j})
+		ctx := context.WithoutCancel(ctx)
+		past := work(ctx, newStream(on), []*job{j})
 		if round := q.next(on); round != nil {
 			go q.drain(ctx, on, past, round, work)
 		}
@@ -52,9 +51,9 @@ func (q *queues) serve(ctx context.Context, j *job, work worker) error {
 	}
 }
 
-func (q *queues) drain(ctx context.Context, on target, past *domain.History, round []*job, work worker) {
+func (q *queues) drain(ctx context.Context, on target, past stream, round []*job, work worker) {
 	for ; round != nil; round = q.next(on) {
-		work(ctx, past, round)
+		past = work(ctx, past, round)
 		for _, j := range round {
 			close(j.done)
 		}
@@ -78,7 +77,7 @@ func (q *queues) join(on target, j *job) (idle bool, err error) {
 }
 
 // next takes the longest-waiting jobs whose callers are still there.
-// If there are none it returns nil, and the payment is idle again.
+// If there are none it returns nil, and the stream is idle again.
 func (q *queues) next(on target) []*job {
 	q.mu.Lock()
 	defer q.mu.Unlock()

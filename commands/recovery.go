@@ -34,7 +34,7 @@ func (l *Ledger) takeUp(task domain.Task) {
 	go func() {
 		ctx, cancel := context.WithTimeout(context.Background(), 3*l.config.Policy.CallTimeout+roundTimeout)
 		defer cancel()
-		on, work := target{task.Tenant, task.Subject}, l.recover
+		on, work := target{tenant: task.Tenant, subject: task.Subject}, l.recover
 		if task.Webhook() {
 			work = l.lookInto
 		}

@@ -116,7 +116,7 @@ func (l *Ledger) review(ctx context.Context, id domain.OperationID) error {
 	} else if err != nil {
 		return err
 	}
-	history, err := l.journal.history(ctx, target{first.Tenant, first.Subject})
+	history, err := l.journal.historyFrom(ctx, first)
 	if err != nil {
 		return err
 	}

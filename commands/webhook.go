@@ -89,11 +89,13 @@ func (l *Ledger) inspect(ctx context.Context, from lane, notice domain.Notice) e
 	if err != nil {
 		return err
 	}
-	if history.Payment.Processor != from.processor {
+	if history.Route().Processor != from.processor {
 		return domain.ErrNotFound // a processor has no say about another's payments
 	}
-	on, evidence := target{from.tenant, history.Subject}, domain.Evidence{Source: domain.FromWebhook, WebhookID: notice.WebhookID}
+	on, evidence := target{tenant: from.tenant, subject: history.Subject}, domain.Evidence{Source: domain.FromWebhook, WebhookID: notice.WebhookID}
 	switch {
+	case finding.Operation == domain.OperationID{} && !history.Payment.Exists():
+		return domain.ErrNotFound
 	case finding.Dispute != nil:
 		_, err = l.run(ctx, systemJob(on, domain.OperationID{}, *finding.Dispute))
 		return err
@@ -131,7 +133,7 @@ func (l *Ledger) observeAll(ctx context.Context, from lane, history *domain.Hist
 			err = fmt.Errorf("the processor did not answer about %s: %s", id, outcome.Reason)
 		}
 		if err == nil {
-			_, err = l.report(ctx, systemJob(target{from.tenant, history.Subject}, id, domain.Report{Operation: id, Evidence: evidence}), outcome)
+			_, err = l.report(ctx, systemJob(target{tenant: from.tenant, subject: history.Subject}, id, domain.Report{Operation: id, Evidence: evidence}), outcome)
 		}
 		failures = append(failures, err)
 	}

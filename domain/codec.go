@@ -50,6 +50,18 @@ func init() {
 	register[DisputeEndedWon]()
 	register[DisputeEndedLost]()
 	register[DiscrepancyRaised]()
+	register[AccountOpened]()
+	register[AccountChanged]()
+	register[AdjustmentPosted]()
+	register[TransferPosted]()
+	register[HoldPlaced]()
+	register[HoldCaptured]()
+	register[HoldVoided]()
+	register[HoldExpired]()
+	register[PayoutAccepted]()
+	register[PayoutPaid]()
+	register[PayoutFailed]()
+	register[PayoutReversed]()
 }
 
 func register[F any, Pointer interface {

@@ -57,14 +57,14 @@ func (*DiscrepancyRaised) Type() EventType { return "discrepancy.raised" }
 // identify names a discrepancy after what the processor said, so that saying it again adds nothing.
 func (h *History) identify(d Discrepancy) DiscrepancyID {
 	theirs := d.AtProcessor
-	return deriveID(string(h.Payment.ID[:]), string(d.Kind), string(d.Operation[:]),
+	return deriveID(string(h.Subject.Stream[:]), string(d.Kind), string(d.Operation[:]),
 		theirs.Reference, strconv.FormatInt(int64(theirs.Amount), 10), string(theirs.Currency))
 }
 
 func (h *History) raised(d Discrepancy) bool { return slices.Contains(h.discrepancies, h.identify(d)) }
 
 func (h *History) raise(d Discrepancy) []MoneyFact {
-	d.ID, d.Processor = h.identify(d), h.Payment.Processor
+	d.ID, d.Processor = h.identify(d), h.Route().Processor
 	if h.raised(d) || len(h.discrepancies) >= maxDiscrepancies {
 		return nil
 	}

@@ -154,10 +154,10 @@ func (s DisputeStatus) rank() int {
 // RecordDispute is a client's report of a dispute on an external processor.
 type RecordDispute struct{ DisputeReport }
 
-// Scope implements Request.
+// Scope implements Keyed.
 func (RecordDispute) Scope() Scope { return ScopeDispute }
 
-// Validate implements Request.
+// Validate implements Keyed.
 func (c RecordDispute) Validate() error {
 	for i, movement := range c.Movements {
 		if field := "movements." + strconv.Itoa(i); movement.Fee < 0 {

@@ -15,7 +15,7 @@ const (
 
 // The reasons for which Decide stores nothing, beside an *InvalidError.
 var (
-	ErrNotFound        = errors.New("no such payment or operation")
+	ErrNotFound        = errors.New("no such object")
 	ErrInProgress      = errors.New("the answer depends on an operation that is still open")
 	ErrTooManyRefusals = fmt.Errorf("this payment has had %d commands refused, and records no more refusals", MaxRefusals)
 	ErrNothingToExpire = errors.New("the payment has nothing that is due to expire")
@@ -26,9 +26,8 @@ type Command interface {
 	decide(h *History, at Occasion) ([]MoneyFact, error)
 }
 
-// Request is a command that comes with an idempotency key.
-type Request interface {
-	Command
+// Keyed is what comes with an idempotency key.
+type Keyed interface {
 	// Scope is the scope of the key.
 	Scope() Scope
 	// Validate checks what is true of the request at any time, in any ledger.
@@ -38,23 +37,36 @@ type Request interface {
 	fields(fields) fields
 }
 
+// Request is a command that comes with an idempotency key.
+type Request interface {
+	Keyed
+	Command
+}
+
+// Naming is a request that names accounts. Those that are not reserved must have been opened.
+type Naming interface{ Accounts() []NamedAccount }
+
 // Occasion is all that a decision takes from outside the history.
 type Occasion struct {
 	// ID is for the operation that the command starts, if it starts one.
 	ID  OperationID
 	Now time.Time
-	// Processor is the one that a new payment names.
+	// Processor is the one that a new payment or payout names.
 	Processor ProcessorSetup
 	// Attempt is set if the node can call the processor as soon as the decision is stored.
 	Attempt AttemptID
 	Policy  RecoveryPolicy
 }
 
-// History is a payment's stream, folded. The zero value is a payment that does not exist.
+// History is all that has happened to one payment or one debit, or else a lone operation
+// such as an adjustment. The zero value is one that does not exist.
 type History struct {
 	Subject Subject
 	Payment Payment
-	// Length is the number of events folded, and so the next one's revision.
+	Debit   Debit
+	// Account is set if the operation opened or changed one.
+	Account *AccountSetup
+	// Length is the number of events in the subject's own stream, and so the next one's revision.
 	Length Revision
 
 	operations    []Tracked
@@ -82,7 +94,27 @@ func (h *History) Operation(id OperationID) *Tracked {
 	return nil
 }
 
-// Opening returns the operation that created the payment.
+// Exists reports whether any event has been folded.
+func (h *History) Exists() bool { return len(h.operations) > 0 }
+
+// Route is the way that a payment's or a debit's money takes.
+type Route struct {
+	Processor Processor
+	Remote    bool
+	Account   Account
+	Currency  Currency
+}
+
+// Route returns the payment's or the debit's.
+func (h *History) Route() Route {
+	if d := &h.Debit; d.Exists() {
+		return Route{d.Processor, d.Remote, d.Source(), d.Currency}
+	}
+	p := &h.Payment
+	return Route{p.Processor, p.Remote, p.Account, p.Currency}
+}
+
+// Opening returns the first operation.
 func (h *History) Opening() *Tracked { return &h.operations[0] }
 
 // Unsettled returns the operations about which the processor may still have news.
@@ -100,7 +132,7 @@ func (h *History) Unsettled() []OperationID {
 // Evolve applies the next event.
 func (h *History) Evolve(header Header, fact MoneyFact) {
 	capturedBefore := h.Payment.Captured
-	h.Subject, h.Payment, h.Length = header.Subject, h.Payment.Evolve(header, fact), header.Revision+1
+	h.follow(header, fact)
 	if id := fact.Common().Operation.ID; EventID(id) == header.ID {
 		h.operations = append(h.operations, Tracked{Fingerprint: header.Fingerprint, CapturedBefore: capturedBefore})
 		h.operations[len(h.operations)-1].evolve(header, fact)
@@ -119,20 +151,50 @@ func (h *History) Evolve(header Header, fact MoneyFact) {
 	}
 }
 
+func (h *History) follow(header Header, fact MoneyFact) {
+	step := fact.Common()
+	if h.Subject, h.Account = step.About(header), step.Account; !header.Subject.IsAccount() {
+		h.Length = header.Revision + 1
+	}
+	if header.Subject.IsPayment() {
+		h.Payment = h.Payment.Evolve(header, fact)
+	} else if stated := step.Debit(); stated != nil {
+		h.Debit = h.Debit.Evolve(*stated)
+	}
+}
+
+// Starts reports a command that needs no history before it.
+func Starts(command Command) bool {
+	switch command.(type) {
+	case CreatePayment, Adjust:
+		return true
+	default:
+		return false
+	}
+}
+
 // Decide returns the facts that follow from a valid command, which may be none. A request
 // that the payment's state forbids yields an OperationRefused, not an error.
 func (h *History) Decide(command Command, at Occasion) ([]MoneyFact, error) {
-	if _, creates := command.(CreatePayment); !creates && !h.Payment.Exists() {
+	if !Starts(command) && !h.Exists() {
 		return nil, ErrNotFound
 	}
 	facts, err := command.decide(h, at)
-	payment := h.Payment
+	payment, debit := h.Payment, h.Debit
 	for _, fact := range facts {
 		if _, refused := fact.(*OperationRefused); refused && h.refusals >= MaxRefusals {
 			return nil, ErrTooManyRefusals
 		}
-		payment = payment.after(fact)
-		fact.Common().PaymentStatus, fact.Common().Reference = payment.Status, payment.Reference
+		switch step := fact.Common(); {
+		case payment.Exists() || step.Terms != nil:
+			payment = payment.after(fact)
+			step.PaymentStatus, step.Reference = payment.Status, payment.Reference
+		case step.Debit() == nil:
+			if step.Operation.Type == OperationPayout {
+				debit.Status = DebitStatus(step.Operation.Status)
+			}
+			step.DebitRef = debit.restated()
+		}
 	}
 	return facts, err
 }
@@ -140,8 +202,12 @@ func (h *History) Decide(command Command, at Occasion) ([]MoneyFact, error) {
 func (h *History) full() bool { return len(h.operations)-h.refusals >= MaxOperations }
 
 func refuse(operation Progress, code RefusalCode, format string, args ...any) ([]MoneyFact, error) {
+	return []MoneyFact{refusal(operation, code, format, args...)}, nil
+}
+
+func refusal(operation Progress, code RefusalCode, format string, args ...any) *OperationRefused {
 	operation.Status, operation.Refusal = Refused, Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
-	return []MoneyFact{&OperationRefused{Step{Operation: operation}}}, nil
+	return &OperationRefused{Step{Operation: operation}}
 }
 
 func refuseAsTooMany(operation Progress) ([]MoneyFact, error) {

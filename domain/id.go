@@ -20,6 +20,12 @@ type (
 	PaymentID = ID[paymentKind]
 	// OperationID has the same bytes as the ID of the operation's first event.
 	OperationID = ID[operationKind]
+	// TransferID is the Companion of its operation's ID.
+	TransferID = ID[transferKind]
+	// HoldID is the Companion of the ID of the operation that placed the hold.
+	HoldID = ID[holdKind]
+	// PayoutID is the Companion of its operation's ID.
+	PayoutID = ID[payoutKind]
 	// AttemptID is random.
 	AttemptID = ID[attemptKind]
 	// DisputeID follows from the payment and the processor's ID for the dispute.
@@ -34,6 +40,9 @@ type (
 	keyKind         struct{}
 	paymentKind     struct{}
 	operationKind   struct{}
+	transferKind    struct{}
+	holdKind        struct{}
+	payoutKind      struct{}
 	attemptKind     struct{}
 	disputeKind     struct{}
 	discrepancyKind struct{}
@@ -43,6 +52,9 @@ func (tenantKind) prefix() string      { return "ten_" }
 func (keyKind) prefix() string         { return "key_" }
 func (paymentKind) prefix() string     { return "pay_" }
 func (operationKind) prefix() string   { return "op_" }
+func (transferKind) prefix() string    { return "trf_" }
+func (holdKind) prefix() string        { return "hld_" }
+func (payoutKind) prefix() string      { return "pot_" }
 func (attemptKind) prefix() string     { return "att_" }
 func (disputeKind) prefix() string     { return "dsp_" }
 func (discrepancyKind) prefix() string { return "dcy_" }
@@ -76,6 +88,30 @@ type Subject struct {
 	prefix string
 	Stream [16]byte
 }
+
+const accountPrefix = "acc_"
+
+// IsPayment reports whether the subject is a payment.
+func (s Subject) IsPayment() bool { return s.prefix == paymentKind{}.prefix() }
+
+// IsAccount reports whether the subject is an account, whose stream is too long to fold.
+func (s Subject) IsAccount() bool { return s.prefix == accountPrefix }
+
+// IsDebit reports whether the subject is a transfer, a hold or a payout.
+func (s Subject) IsDebit() bool {
+	return s.prefix == transferKind{}.prefix() || s.prefix == holdKind{}.prefix() || s.prefix == payoutKind{}.prefix()
+}
+
+// Payment returns the subject as a payment's ID, which is zero if it is something else.
+func (s Subject) Payment() PaymentID {
+	if s.IsPayment() {
+		return s.Stream
+	}
+	return PaymentID{}
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (s Subject) MarshalText() ([]byte, error) { return s.AppendText(nil) }
 
 func (s Subject) String() string { return s.prefix + hex.EncodeToString(s.Stream[:]) }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // The hashes in this file decide whether a request is new. Stored events depend on
@@ -31,18 +32,27 @@ type Scope string
 
 // The scopes of clients' keys.
 const (
-	ScopePayment     Scope = "payment"
-	ScopeCapture     Scope = "payment.capture"
-	ScopeVoid        Scope = "payment.void"
-	ScopeRefund      Scope = "payment.refund"
-	ScopeDispute     Scope = "payment.dispute"
-	ScopeReversal    Scope = "operation.reversal"
-	ScopeResolution  Scope = "operation.resolution"
-	ScopeObservation Scope = "operation.observation"
+	ScopePayment       Scope = "payment"
+	ScopeCapture       Scope = "payment.capture"
+	ScopeVoid          Scope = "payment.void"
+	ScopeRefund        Scope = "payment.refund"
+	ScopeDispute       Scope = "payment.dispute"
+	ScopeReversal      Scope = "operation.reversal"
+	ScopeResolution    Scope = "operation.resolution"
+	ScopeObservation   Scope = "operation.observation"
+	ScopeAccount       Scope = "account"
+	ScopeAccountChange Scope = "account.change"
+	ScopeTransfer      Scope = "transfer"
+	ScopeHold          Scope = "hold"
+	ScopeHoldCapture   Scope = "hold.capture"
+	ScopeHoldVoid      Scope = "hold.void"
+	ScopePayout        Scope = "payout"
+	ScopeAdjustment    Scope = "adjustment"
 )
 
 var clientScopes = []Scope{
 	ScopePayment, ScopeCapture, ScopeVoid, ScopeRefund, ScopeDispute, ScopeReversal, ScopeResolution, ScopeObservation,
+	ScopeAccount, ScopeAccountChange, ScopeTransfer, ScopeHold, ScopeHoldCapture, ScopeHoldVoid, ScopePayout, ScopeAdjustment,
 }
 
 // Operation returns the ID that this key has, or would have, in a tenant and scope.
@@ -68,9 +78,9 @@ func (f Fingerprint) AppendText(b []byte) ([]byte, error) { return hex.AppendEnc
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (f *Fingerprint) UnmarshalText(text []byte) error { return decodeHex((*[16]byte)(f), text) }
 
-// FingerprintOf covers the payment that a command names and all that it asks.
-func FingerprintOf(payment PaymentID, command Request) Fingerprint {
-	return digest(command.fields(make(fields, 0, 24).text("payment", string(payment[:])))...)
+// FingerprintOf covers all that a request asks, and the payment or hold that it is for, if any.
+func FingerprintOf(of [16]byte, request Keyed) Fingerprint {
+	return digest(request.fields(make(fields, 0, 24).text("payment", string(of[:])))...)
 }
 
 // fields lists a request as names and values. A value that is absent or the default
@@ -88,6 +98,13 @@ func (f fields) unless(fallback, name, value string) fields {
 
 func (f fields) number(name string, value int64) fields {
 	return f.text(name, strconv.FormatInt(value, 10))
+}
+
+func (f fields) time(name string, value *time.Time) fields {
+	if value == nil {
+		return f
+	}
+	return f.number(name, value.UnixMicro())
 }
 
 func (f fields) flag(name string, value bool) fields {

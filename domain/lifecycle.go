@@ -6,12 +6,12 @@ import "cmp"
 // the turn is taken is decided elsewhere.
 
 func (h *History) operation(at Occasion, kind OperationType, amount Amount, processorReference string) Progress {
-	return Progress{ID: at.ID, Type: kind, Status: Pending, Amount: amount, Currency: h.Payment.Currency, ProcessorReference: processorReference}
+	return Progress{ID: at.ID, Type: kind, Status: Pending, Amount: amount, Currency: h.Route().Currency, ProcessorReference: processorReference}
 }
 
 // begin carries an operation out at once, or accepts it for its processor.
 func (h *History) begin(operation Progress, at Occasion) []MoneyFact {
-	if !h.Payment.Remote {
+	if !h.Route().Remote {
 		return []MoneyFact{h.succeed(operation, nil)}
 	}
 	operation = h.pending(operation, at)
@@ -20,16 +20,32 @@ func (h *History) begin(operation Progress, at Occasion) []MoneyFact {
 
 // pending makes an operation due at once, so that recovery takes it up if no attempt follows.
 func (h *History) pending(operation Progress, at Occasion) Progress {
-	operation.Recovery = &Recovery{Processor: h.Payment.Processor, TriesLeft: at.Policy.Budget, NextAttemptAt: at.Now}
+	operation.Recovery = &Recovery{Processor: h.Route().Processor, TriesLeft: at.Policy.Budget, NextAttemptAt: at.Now}
 	return operation
 }
 
-func (h *History) accept(operation Progress) *OperationAccepted {
-	accepted := &OperationAccepted{Step: Step{Operation: operation}}
-	if operation.Type == OperationRefund {
-		accepted.Postings = move(h.Payment.Account, PendingRefunds, operation.Amount, operation.Currency)
+func (h *History) accept(operation Progress) MoneyFact {
+	step := Step{Operation: operation}
+	if operation.Type.paysOut() {
+		step.Postings = h.reservation(operation, 1)
 	}
-	return accepted
+	if operation.Type == OperationPayout {
+		return &PayoutAccepted{step}
+	}
+	return &OperationAccepted{Step: step}
+}
+
+// reserve is where the money of an accepted refund or payout waits.
+func (p Progress) reserve() Account {
+	if p.Type == OperationPayout {
+		return PendingPayouts
+	}
+	return PendingRefunds
+}
+
+// reservation moves money into the reserve, or with a sign of -1 back.
+func (h *History) reservation(operation Progress, sign Amount) []Posting {
+	return operation.Splits.postings(operation.reserve(), h.Route().Account, operation.Amount, -sign, operation.Currency)
 }
 
 // attempt returns nothing unless the node has offered to make the call.
@@ -59,6 +75,9 @@ func ended(operation Progress, status OperationStatus, evidence *Evidence) Step 
 func (h *History) succeed(operation Progress, evidence *Evidence) MoneyFact {
 	step := ended(operation, Succeeded, evidence)
 	step.Postings = h.effect(operation, operation.Amount)
+	if route := h.Route(); route.Remote && operation.Type.paysOut() {
+		step.Postings = move(operation.reserve(), route.Processor.Account(), operation.Amount, operation.Currency)
+	}
 	switch operation.Type {
 	case OperationAuthorize:
 		return h.authorized(step)
@@ -67,10 +86,9 @@ func (h *History) succeed(operation Progress, evidence *Evidence) MoneyFact {
 	case OperationExpire:
 		return &PaymentExpired{step}
 	case OperationRefund:
-		if h.Payment.Remote {
-			step.Postings = move(PendingRefunds, h.Payment.Processor.Account(), operation.Amount, operation.Currency)
-		}
 		return &PaymentRefunded{step}
+	case OperationPayout:
+		return &PayoutPaid{step}
 	default:
 		return &PaymentCaptured{step}
 	}
@@ -93,29 +111,42 @@ func (h *History) fail(operation Progress, evidence *Evidence) MoneyFact {
 	case operation.Type.Opens():
 		return &PaymentDeclined{step}
 	case operation.Type == OperationRefund:
-		step.Postings = move(PendingRefunds, h.Payment.Account, operation.Amount, operation.Currency)
+		step.Postings = h.reservation(operation, -1)
 		return &RefundFailed{step}
+	case operation.Type == OperationPayout:
+		step.Postings = h.reservation(operation, -1)
+		return &PayoutFailed{step}
 	default:
 		return &OperationFailed{step}
 	}
 }
 
-// reverse undoes a refund that had succeeded.
+// reverse undoes a refund or a payout that had succeeded.
 func (h *History) reverse(operation Progress, evidence *Evidence) MoneyFact {
 	step := ended(operation, Reversed, evidence)
 	step.Postings = h.effect(operation, -operation.Amount)
+	if operation.Type == OperationPayout {
+		return &PayoutReversed{step}
+	}
 	return &RefundReversed{step}
 }
 
 // effect is what the success of such an operation for this amount does to the books, all told.
+// A negative amount undoes it. The operation's splits apply only to its own amount.
 func (h *History) effect(operation Progress, amount Amount) []Posting {
-	processor, account := h.Payment.Processor.Account(), h.Payment.Account
-	switch operation.Type {
-	case OperationSale, OperationCapture:
-		return move(processor, account, amount, operation.Currency)
-	case OperationRefund:
-		return move(account, processor, amount, operation.Currency)
-	default:
+	sign := Amount(1)
+	switch {
+	case operation.Type.paysOut():
+		sign = -1
+	case operation.Type != OperationSale && operation.Type != OperationCapture:
 		return nil
 	}
+	if amount < 0 {
+		amount, sign = -amount, -sign
+	}
+	if amount != operation.Amount {
+		operation.Splits = nil
+	}
+	route := h.Route()
+	return operation.Splits.postings(route.Processor.Account(), route.Account, amount, sign, operation.Currency)
 }

@@ -39,9 +39,11 @@ func (c Currency) InUse() bool {
 	return ok
 }
 
+const notInUse = "must be the ISO 4217 code of a currency in use, such as USD"
+
 func (c Currency) checkInUse() error {
 	if !c.InUse() {
-		return Invalid("currency", "must be the ISO 4217 code of a currency in use, such as USD")
+		return Invalid("currency", notInUse)
 	}
 	return nil
 }

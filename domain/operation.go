@@ -14,6 +14,13 @@ const (
 	OperationRefund    OperationType = "refund"
 	OperationExpire    OperationType = "expire"
 
+	OperationTransfer      OperationType = "transfer"
+	OperationHold          OperationType = "hold"
+	OperationPayout        OperationType = "payout"
+	OperationAdjustment    OperationType = "adjustment"
+	OperationOpenAccount   OperationType = "open_account"
+	OperationChangeAccount OperationType = "change_account"
+
 	// These record what a person said or asked. They go to no processor.
 	OperationDispute     OperationType = "dispute"
 	OperationReversal    OperationType = "reversal"
@@ -24,11 +31,15 @@ const (
 // OperationTypes lists every OperationType.
 var OperationTypes = []OperationType{
 	OperationSale, OperationAuthorize, OperationCapture, OperationVoid, OperationRefund, OperationExpire,
+	OperationTransfer, OperationHold, OperationPayout, OperationAdjustment, OperationOpenAccount, OperationChangeAccount,
 	OperationDispute, OperationReversal, OperationResolution, OperationObservation,
 }
 
 // Opens reports whether such an operation creates a payment.
 func (t OperationType) Opens() bool { return t == OperationSale || t == OperationAuthorize }
+
+// paysOut reports whether such an operation sends money out, which can come back later.
+func (t OperationType) paysOut() bool { return t == OperationRefund || t == OperationPayout }
 
 func (t OperationType) releases() bool { return t == OperationVoid || t == OperationExpire }
 
@@ -59,11 +70,13 @@ type Progress struct {
 	Status OperationStatus `json:"status"`
 	// Amount is what was asked for, or what a void or an expiry released.
 	Amount             Amount   `json:"amount"`
-	Currency           Currency `json:"currency"`
+	Currency           Currency `json:"currency,omitzero"`
 	ProcessorReference string   `json:"processor_reference,omitzero"`
+	// Splits say whose money a sale, capture or refund moves, beside the account that takes the rest.
+	Splits Splits `json:"splits,omitempty"`
 	// Final is set on a capture that leaves nothing capturable.
 	Final bool `json:"final,omitzero"`
-	// Target is the operation that this one resolves, observes or reverses.
+	// Target is the operation that this one resolves, observes, reverses or corrects.
 	Target OperationID `json:"target_id,omitzero"`
 	// Reason is the client's, and Failure the processor's.
 	Reason  string  `json:"reason,omitzero"`
@@ -97,7 +110,9 @@ func (p Progress) with(change func(*Recovery)) Progress {
 // Operation is all that one idempotency key has done.
 type Operation struct {
 	Progress
-	Payment   PaymentID `json:"payment_id"`
+	Payment PaymentID `json:"payment_id,omitzero"`
+	// Debit is the transfer, hold or payout to which the operation belongs.
+	Debit     Subject   `json:"debit_id,omitzero"`
 	Actor     Actor     `json:"actor"`
 	CreatedAt time.Time `json:"created_at"`
 	// NextAction comes from the vault, and only while the operation requires action.
@@ -107,7 +122,10 @@ type Operation struct {
 // Evolve applies one of the operation's events.
 func (o Operation) Evolve(header Header, fact MoneyFact) Operation {
 	if o.CreatedAt.IsZero() {
-		o.Payment, o.Actor, o.CreatedAt = header.Subject.Stream, header.Actor, header.Time
+		o.Payment, o.Actor, o.CreatedAt = header.Subject.Payment(), header.Actor, header.Time
+		if about := fact.Common().About(header); about.IsDebit() {
+			o.Debit = about
+		}
 	}
 	o.Progress = fact.Common().Operation
 	return o
@@ -126,6 +144,9 @@ const (
 	TooManyOperations        RefusalCode = "too_many_operations"
 	CaptureMustBeFinal       RefusalCode = "capture_must_be_final"
 	ContradictsProcessor     RefusalCode = "contradicts_processor"
+	InsufficientFunds        RefusalCode = "insufficient_funds"
+	AccountFrozen            RefusalCode = "account_frozen"
+	AccountExists            RefusalCode = "account_exists"
 )
 
 // Refusal is the ledger's stored "no". It stays the answer to its key whatever happens later.

@@ -42,10 +42,10 @@ type Observe struct {
 	Sighting Sighting    `json:"-"`
 }
 
-// Scope implements Request.
+// Scope implements Keyed.
 func (Observe) Scope() Scope { return ScopeObservation }
 
-// Validate implements Request.
+// Validate implements Keyed.
 func (c Observe) Validate() error { return validateProse("reason", c.Reason, MaxProseCharacters) }
 
 func (c Observe) fields(f fields) fields {
@@ -77,10 +77,10 @@ type Resolve struct {
 	Sighting Sighting    `json:"-"`
 }
 
-// Scope implements Request.
+// Scope implements Keyed.
 func (Resolve) Scope() Scope { return ScopeResolution }
 
-// Validate implements Request.
+// Validate implements Keyed.
 func (c Resolve) Validate() error {
 	if c.Outcome != Succeeded && c.Outcome != Failed {
 		return Invalid("outcome", "must be %s or %s", Succeeded, Failed)
@@ -106,8 +106,8 @@ func (c Resolve) decide(h *History, at Occasion) ([]MoneyFact, error) {
 
 	seen := c.Sighting.evidence()
 	if c.contradicts(target) {
-		refusal, _ := refuse(operation, ContradictsProcessor, "the processor's answer for the operation is %s", seen.Verdict)
-		return append(refusal, h.report(*target, seen, at)...), nil
+		refused := refusal(operation, ContradictsProcessor, "the processor's answer for the operation is %s", seen.Verdict)
+		return append([]MoneyFact{refused}, h.report(*target, seen, at)...), nil
 	}
 	facts := []MoneyFact{recorded(operation, &seen)}
 	if seen.Verdict.final() && (seen.Verdict != Done || target.matches(seen.Outcome)) {
@@ -143,7 +143,7 @@ func (c Resolve) impose(h *History, target *Tracked, at Occasion) []MoneyFact {
 	return facts
 }
 
-// Reverse is a client's report that a refund on an external processor has come back.
+// Reverse is a client's report that a refund or a payout on an external processor has come back.
 type Reverse struct {
 	Reason             string `json:"reason,omitzero"`
 	ProcessorReference string `json:"processor_reference,omitzero"`
@@ -151,10 +151,10 @@ type Reverse struct {
 	Target OperationID `json:"-"`
 }
 
-// Scope implements Request.
+// Scope implements Keyed.
 func (Reverse) Scope() Scope { return ScopeReversal }
 
-// Validate implements Request.
+// Validate implements Keyed.
 func (c Reverse) Validate() error {
 	return cmp.Or(validateProse("reason", c.Reason, MaxProseCharacters), validateReference("processor_reference", c.ProcessorReference))
 }
@@ -171,8 +171,8 @@ func (c Reverse) decide(h *History, at Occasion) ([]MoneyFact, error) {
 		return nil, err
 	case target.Recovery != nil:
 		return refuse(operation, InvalidState, "the processor %s reports its own reversals", target.Processor)
-	case target.Type != OperationRefund || target.Status != Succeeded:
-		return refuse(operation, InvalidState, "only a refund that succeeded can be reversed, and this %s is %s", target.Type, target.Status)
+	case !target.Type.paysOut() || target.Status != Succeeded:
+		return refuse(operation, InvalidState, "only a refund or a payout that succeeded can be reversed, and this %s is %s", target.Type, target.Status)
 	}
 	word := &Evidence{Source: FromOperator, Outcome: Outcome{Verdict: Undone, Reason: c.Reason}}
 	return []MoneyFact{recorded(operation, nil), h.reverse(target.Progress, word)}, nil

@@ -41,6 +41,7 @@ type Terms struct {
 	// Remote is set if the processor has to be asked. Otherwise every operation succeeds at once.
 	Remote      bool        `json:"remote,omitzero"`
 	Account     Account     `json:"account"`
+	Splits      Splits      `json:"splits,omitempty"`
 	Capture     CaptureMode `json:"capture"`
 	ExpiresAt   time.Time   `json:"expires_at,omitzero"`
 	Customer    string      `json:"customer,omitzero"`
@@ -184,9 +185,9 @@ func (p Payment) released() bool { return p.Status == StatusVoided || p.Status =
 // lapsed reports whether the authorization's life is over, whether or not its expiry is recorded.
 func (p Payment) lapsed(now time.Time) bool { return !p.ExpiresAt.IsZero() && !now.Before(p.ExpiresAt) }
 
-// Lapsed names a payment that is due to expire.
+// Lapsed names a payment or a hold that is due to expire.
 type Lapsed struct {
 	Tenant    TenantID
-	Payment   PaymentID
+	Subject   Subject
 	Processor Processor
 }

@@ -17,6 +17,8 @@ func (c CreatePayment) decide(_ *History, at Occasion) ([]MoneyFact, error) {
 	operation := created.operation(at, OperationSale, c.Amount, c.ProcessorReference)
 	if terms.Capture == CaptureManual {
 		operation.Type = OperationAuthorize
+	} else {
+		operation.Splits = c.Splits
 	}
 
 	var facts []MoneyFact
@@ -36,27 +38,32 @@ func (c CreatePayment) decide(_ *History, at Occasion) ([]MoneyFact, error) {
 func (c CreatePayment) terms(at Occasion) (*Terms, error) {
 	terms := &Terms{
 		Processor: c.Processor, Remote: at.Processor.Remote(),
-		Account: cmp.Or(c.Account, MainAccount), Capture: cmp.Or(c.Capture, CaptureAutomatic),
+		Account: cmp.Or(c.Account, MainAccount), Splits: c.Splits, Capture: cmp.Or(c.Capture, CaptureAutomatic),
 		Customer: c.Customer, ReturnURL: c.ReturnURL, Description: c.Description, Metadata: c.Metadata,
 	}
-	if c.ExpiresAt != nil {
-		terms.ExpiresAt = Instant(*c.ExpiresAt)
-	} else if terms.Capture == CaptureManual || terms.Remote {
-		terms.ExpiresAt = at.Now.Add(AuthorizationLife)
-	}
-	switch {
-	case terms.Account != MainAccount:
-		return nil, Invalid("account", "is not one of this tenant's accounts")
-	case c.ExpiresAt != nil && !terms.ExpiresAt.After(at.Now):
-		return nil, Invalid("expires_at", "must be in the future")
+	var err error
+	if c.ExpiresAt != nil || terms.Capture == CaptureManual || terms.Remote {
+		terms.ExpiresAt, err = expiry(c.ExpiresAt, at.Now)
 	}
 	return terms, cmp.Or(
+		err,
 		c.Currency.checkInUse(),
 		at.Processor.checkUsable(),
-		terms.checkReference(c.ProcessorReference),
+		Route{Remote: terms.Remote}.checkReference(c.ProcessorReference),
 		at.Processor.stripeOnly("customer", c.Customer),
 		at.Processor.stripeOnly("return_url", c.ReturnURL),
 	)
+}
+
+// expiry is when an authorization or a hold lapses.
+func expiry(given *time.Time, now time.Time) (time.Time, error) {
+	if given == nil {
+		return now.Add(AuthorizationLife), nil
+	}
+	if !Instant(*given).After(now) {
+		return time.Time{}, Invalid("expires_at", "must be in the future")
+	}
+	return Instant(*given), nil
 }
 
 func (s ProcessorSetup) checkUsable() error {
@@ -76,8 +83,8 @@ func (s ProcessorSetup) stripeOnly(field, value string) error {
 	return nil
 }
 
-func (t Terms) checkReference(processorReference string) error {
-	if t.Remote && processorReference != "" {
+func (r Route) checkReference(processorReference string) error {
+	if r.Remote && processorReference != "" {
 		return Invalid("processor_reference", "is only for a processor of kind external; others give their own")
 	}
 	return nil
@@ -86,7 +93,7 @@ func (t Terms) checkReference(processorReference string) error {
 func (c Capture) decide(h *History, at Occasion) ([]MoneyFact, error) {
 	p, operation := h.Payment, h.operation(at, OperationCapture, c.Amount, c.ProcessorReference)
 	operation.Final = c.Final || c.Amount == p.Capturable
-	switch err := p.checkReference(c.ProcessorReference); {
+	switch err := h.Route().checkReference(c.ProcessorReference); {
 	case err != nil:
 		return nil, err
 	case h.full():
@@ -102,12 +109,16 @@ func (c Capture) decide(h *History, at Occasion) ([]MoneyFact, error) {
 	case h.capturesOnce && !operation.Final:
 		return refuse(operation, CaptureMustBeFinal, "the processor cannot capture this payment twice; set final to release the rest")
 	}
+	var fits bool
+	if operation.Splits, fits = h.captureSplits(c, p.Splits, p.Amount, p.Account); !fits {
+		return nil, errTooManyAccounts
+	}
 	return h.begin(operation, at), nil
 }
 
 func (c Void) decide(h *History, at Occasion) ([]MoneyFact, error) {
 	p, operation := h.Payment, h.operation(at, OperationVoid, h.releasable(), c.ProcessorReference)
-	switch err := p.checkReference(c.ProcessorReference); {
+	switch err := h.Route().checkReference(c.ProcessorReference); {
 	case err != nil:
 		return nil, err
 	case h.full():
@@ -124,6 +135,9 @@ func (c Void) decide(h *History, at Occasion) ([]MoneyFact, error) {
 
 // An expiry is never stored as refused, which would use up the one key that it has.
 func (Expire) decide(h *History, at Occasion) ([]MoneyFact, error) {
+	if h.Debit.Exists() {
+		return h.expireHold(at)
+	}
 	if !h.Payment.Expirable() || !h.Payment.lapsed(at.Now) {
 		return nil, ErrNothingToExpire
 	}
@@ -140,17 +154,30 @@ func (h *History) releasable() Amount {
 func (c Refund) decide(h *History, at Occasion) ([]MoneyFact, error) {
 	p, operation := h.Payment, h.operation(at, OperationRefund, c.Amount, c.ProcessorReference)
 	operation.Reason = c.Reason
-	switch err := p.checkReference(c.ProcessorReference); {
+	switch err := h.Route().checkReference(c.ProcessorReference); {
 	case err != nil:
 		return nil, err
 	case h.full():
 		return refuseAsTooMany(operation)
 	case c.Amount <= p.Refundable:
-		return h.begin(operation, at), nil
+		return h.refund(operation, c.Splits, at)
 	case c.Amount <= p.Refundable+h.incoming():
 		return nil, ErrInProgress
 	}
 	return refuse(operation, RefundExceedsCaptured, "cannot refund %d when %d is refundable", c.Amount, p.Refundable)
+}
+
+// refund takes from no account more than it has left, so that a full refund nets each to zero.
+func (h *History) refund(operation Progress, splits Splits, at Occasion) ([]MoneyFact, error) {
+	left := h.refundable()
+	if len(splits) == 0 {
+		splits = left.share(operation.Amount)
+	}
+	if part, over := splits.spelledOut(operation.Amount, h.Payment.Account).exceeds(left); over {
+		return refuse(operation, RefundExceedsCaptured, "cannot take %d from %s when it has %d of the payment left", part.Amount, part.Account, left.of(part.Account))
+	}
+	operation.Splits = splits
+	return h.begin(operation, at), nil
 }
 
 // incoming is what an open sale or capture may yet bring in.

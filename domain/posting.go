@@ -1,22 +1,5 @@
 package domain
 
-import "strings"
-
-// Account names a balance within a tenant.
-type Account string
-
-// MainAccount is the account that every tenant has.
-const MainAccount Account = "main"
-
-// DebitNormal reports whether the account's balance is its debits less its credits.
-func (a Account) DebitNormal() bool {
-	prefix, _, ok := strings.Cut(string(a), ":")
-	return ok && (prefix == "processor" || prefix == "bank" || prefix == "fees" || prefix == "fx")
-}
-
-// PendingRefunds holds refunds that are accepted and not yet confirmed.
-const PendingRefunds Account = "pending:refunds"
-
 // Posting is one debit and one credit of the same amount. It is the only way in which
 // a balance changes, so the books cannot be out of balance.
 type Posting struct {

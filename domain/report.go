@@ -138,11 +138,11 @@ func (t *Tracked) nextLook(at Occasion) time.Time {
 	return at.Policy.Next(at.Now, t.tries, t.ID)
 }
 
-// reportOnFinal books a refund that has come back. Any other contrary fact is kept
+// reportOnFinal books a refund or a payout that has come back. Any other contrary fact is kept
 // as a discrepancy, because people have acted on the operation's status by now.
 func (h *History) reportOnFinal(operation Tracked, evidence Evidence, at Occasion) []MoneyFact {
 	verdict, succeeded := evidence.Verdict, operation.Status == Succeeded
-	if succeeded && operation.Type == OperationRefund && (verdict == Undone || (verdict == Declined && !operation.byOperator)) {
+	if succeeded && operation.Type.paysOut() && (verdict == Undone || (verdict == Declined && !operation.byOperator)) {
 		return []MoneyFact{h.reverse(operation.Progress, &evidence)}
 	}
 
@@ -193,8 +193,8 @@ func (c AdoptRefund) decide(h *History, at Occasion) ([]MoneyFact, error) {
 	case outcome.Amount > h.Payment.Refundable || outcome.Currency != operation.Currency || h.full():
 		return h.raise(h.unbookedRefund(operation, outcome)), nil
 	}
-	accepted := h.accept(operation)
-	accepted.Origin = c.Origin
+	operation.Splits = h.refundable().share(operation.Amount)
+	accepted := &OperationAccepted{Step: *h.accept(operation).Common(), Origin: c.Origin}
 	tracked := Tracked{Operation: Operation{Progress: operation}, acknowledged: true}
 	return append([]MoneyFact{accepted}, h.report(tracked, c.Evidence, at)...), nil
 }

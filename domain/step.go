@@ -1,6 +1,9 @@
 package domain
 
-import "time"
+import (
+	"math/big"
+	"time"
+)
 
 // MoneyFact is a fact about money, as opposed to one about who may move it.
 type MoneyFact interface {
@@ -19,7 +22,23 @@ type Step struct {
 	// Terms is set on a payment's first fact, whose operation has the payment's amount.
 	Terms    *Terms    `json:"terms,omitzero"`
 	Evidence *Evidence `json:"evidence,omitzero"`
-	Postings []Posting `json:"postings,omitzero"`
+	// DebitRef is the transfer, hold or payout as this fact left it.
+	DebitRef
+	// Account is an account's settings as this fact left them.
+	Account *AccountSetup `json:"account,omitzero"`
+	// FundsSeen is the source account's credits less its debits, as a guarded debit found them.
+	FundsSeen *big.Int  `json:"funds_seen,omitzero"`
+	Postings  []Posting `json:"postings,omitzero"`
+	// EffectiveAt is when the postings count from, if that is not when they were made.
+	EffectiveAt time.Time `json:"effective_at,omitzero"`
+}
+
+// About is the event's subject, except that a debit's first event is in its account's stream and about the debit.
+func (s *Step) About(header Header) Subject {
+	if debit := s.Debit(); debit != nil {
+		return debit.ID
+	}
+	return header.Subject
 }
 
 // Common implements MoneyFact.

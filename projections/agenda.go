@@ -44,6 +44,7 @@ func appointmentOf(event *logged) (_ appointment, ok bool) {
 		if operation.Recovery == nil {
 			return a, false
 		}
+		a.Subject = fact.Common().About(event.Header)
 		a.Operation, a.Processor, a.due = operation.ID, operation.Processor, operation.NextAttemptAt
 	default:
 		return a, false

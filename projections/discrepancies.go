@@ -38,7 +38,7 @@ func applyDiscrepancies(ctx context.Context, tx pgx.Tx, batch []logged) error {
 		e := *row
 		d := e.Fact.(*domain.DiscrepancyRaised).Discrepancy
 		return []any{
-			database.UUID(d.ID), database.UUID(e.Tenant), database.UUID(e.Subject.Stream), database.UUID(e.ID),
+			database.UUID(d.ID), database.UUID(e.Tenant), idOrNull(e.Subject.Payment()), database.UUID(e.ID),
 			int64(e.position), e.Time, string(d.Kind), d,
 		}
 	})

@@ -65,7 +65,7 @@ func applyEntries(ctx context.Context, tx pgx.Tx, batch []logged) error {
 		posting, operation := e.step.Postings[e.leg], &e.step.Operation
 		return []any{
 			database.UUID(e.event.Tenant), int64(e.event.position), int64(posting.Amount), e.event.Time, e.postedAt,
-			database.UUID(e.event.ID), database.UUID(e.event.Subject.Stream), idOrNull(operation.ID), int64(e.leg),
+			database.UUID(e.event.ID), idOrNull(e.event.Subject.Payment()), idOrNull(operation.ID), int64(e.leg),
 			string(posting.Debit), string(posting.Credit), string(posting.Currency), textOrNull(operation.ProcessorReference),
 		}
 	})

@@ -17,14 +17,23 @@ const MaxWait = 5 * time.Second
 // ErrBehind means that a read model did not catch up in time. An old answer is never given instead.
 var ErrBehind = errors.New("the read model is too far behind the log")
 
-// Await returns once the read model reflects every command acknowledged before the call.
-func (f *Follower) Await(ctx context.Context, name Name) error {
+// Await returns once the read models reflect every command acknowledged before the call.
+func (f *Follower) Await(ctx context.Context, names ...Name) error {
 	ctx, cancel := context.WithTimeout(ctx, MaxWait)
 	defer cancel()
 	head, err := f.head.read(ctx)
 	if err != nil {
 		return err
 	}
+	for _, name := range names {
+		if err := f.awaitPosition(ctx, name, head); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *Follower) awaitPosition(ctx context.Context, name Name, head eventstore.Position) error {
 	for {
 		position, changed := f.progress.of(name)
 		if position >= head {

@@ -19,7 +19,7 @@ var operations = projection{
 		CREATE TABLE operations (
 			id                  uuid PRIMARY KEY,
 			tenant              uuid   NOT NULL,
-			payment             uuid   NOT NULL,
+			payment             uuid,
 			position            bigint NOT NULL,
 			amount              bigint NOT NULL,
 			created_at          timestamptz NOT NULL,
@@ -34,12 +34,15 @@ var operations = projection{
 			failure             text,
 			final               boolean NOT NULL,
 			target              uuid,
+			debit               text,
+			splits              jsonb,
 			recovery            jsonb
 		);
 		CREATE INDEX ON operations (tenant, position);
 		CREATE INDEX ON operations (tenant, status, position) WHERE status <> 'succeeded';
-		-- The operation that opens a payment has the payment's ID, and is found by that.
+		-- The ID of the operation that opens a payment or a debit follows from that one's, and finds it.
 		CREATE INDEX ON operations (payment) WHERE payment <> id;
+		CREATE INDEX ON operations (debit) WHERE debit IS NOT NULL AND type NOT IN ('transfer', 'hold', 'payout');
 		CREATE INDEX ON operations (tenant, processor_reference, position) WHERE processor_reference IS NOT NULL`,
 }
 
@@ -73,14 +76,14 @@ func applyOperations(ctx context.Context, tx pgx.Tx, batch []logged) error {
 
 	columns := []string{
 		"id", "tenant", "payment", "position", "amount", "created_at", "type", "status", "currency", "actor",
-		"processor_reference", "reason", "refusal_code", "refusal_message", "failure", "final", "target", "recovery",
+		"processor_reference", "reason", "refusal_code", "refusal_message", "failure", "final", "target", "debit", "splits", "recovery",
 	}
 	return copyInto(ctx, tx, Operations, columns, rows, func(o *operationRow) []any {
 		return []any{
-			database.UUID(o.ID), database.UUID(o.tenant), database.UUID(o.Payment), int64(o.position), int64(o.Amount), o.CreatedAt,
+			database.UUID(o.ID), database.UUID(o.tenant), idOrNull(o.Payment), int64(o.position), int64(o.Amount), o.CreatedAt,
 			string(o.Type), string(o.Status), string(o.Currency), string(o.Actor),
 			textOrNull(o.ProcessorReference), textOrNull(o.Reason), textOrNull(o.Refusal.Code), textOrNull(o.Refusal.Message),
-			textOrNull(o.Failure), o.Final, idOrNull(o.Target), o.Recovery,
+			textOrNull(o.Failure), o.Final, idOrNull(o.Target), subjectOrNull(o.Debit), o.Splits, o.Recovery,
 		}
 	})
 }
@@ -102,20 +105,14 @@ func takeOperations(ctx context.Context, tx pgx.Tx, batch []logged) ([]operation
 	if len(ids) == 0 {
 		return taken, nil
 	}
-	rows, _ := tx.Query(ctx, "DELETE FROM operations WHERE id = ANY($1) RETURNING id, tenant, payment, position, actor, created_at", ids)
+	rows, _ := tx.Query(ctx, "DELETE FROM operations WHERE id = ANY($1) RETURNING id, tenant, payment, debit, position, actor, created_at", ids)
 	return pgx.AppendRows(taken, rows, func(row pgx.CollectableRow) (o operationRow, err error) {
-		err = row.Scan((*[16]byte)(&o.ID), (*[16]byte)(&o.tenant), (*[16]byte)(&o.Payment), &o.position, &o.Actor, &o.CreatedAt)
+		err = row.Scan((*[16]byte)(&o.ID), (*[16]byte)(&o.tenant), database.ID{Into: (*[16]byte)(&o.Payment)}, database.Text{Into: &o.Debit}, &o.position, &o.Actor, &o.CreatedAt)
 		return o, err
 	})
 }
 
 // operationFacts yields the events of a batch that state an operation.
 func operationFacts(batch []logged) iter.Seq2[*logged, domain.MoneyFact] {
-	return func(yield func(*logged, domain.MoneyFact) bool) {
-		for event, fact := range moneyFacts(batch) {
-			if fact.Common().Operation.Type != "" && !yield(event, fact) {
-				return
-			}
-		}
-	}
+	return moneyFactsWhere(batch, func(_ *logged, step *domain.Step) bool { return step.Operation.Type != "" })
 }

@@ -3,6 +3,7 @@ package projections
 import (
 	"context"
 	"fmt"
+	"iter"
 	"maps"
 	"strings"
 
@@ -44,6 +45,7 @@ var payments = projection{
 			customer    text,
 			return_url  text,
 			description text,
+			splits      jsonb,
 			metadata    jsonb,
 			CONSTRAINT captured_within_authorized CHECK (captured >= 0 AND capturable >= 0 AND captured + capturable <= amount),
 			CONSTRAINT refunded_within_captured
@@ -67,7 +69,7 @@ func applyPayments(ctx context.Context, tx pgx.Tx, batch []logged) error {
 	created := make([]paymentRow, 0, len(batch)) // never grows, so the pointers below stay good
 	touched := make(map[domain.PaymentID]*domain.Payment, len(batch))
 	maps.Copy(touched, older)
-	for event, fact := range moneyFacts(batch) {
+	for event, fact := range paymentFacts(batch) {
 		id := domain.PaymentID(event.Subject.Stream)
 		if event.Revision == 0 {
 			created = append(created, paymentRow{opening: event})
@@ -85,10 +87,14 @@ func applyPayments(ctx context.Context, tx pgx.Tx, batch []logged) error {
 	return updatePayments(ctx, tx, older)
 }
 
+func paymentFacts(batch []logged) iter.Seq2[*logged, domain.MoneyFact] {
+	return moneyFactsWhere(batch, func(event *logged, _ *domain.Step) bool { return event.Subject.IsPayment() })
+}
+
 // loadPayments reads as much as Evolve needs of the payments that the batch changes but does not create.
 func loadPayments(ctx context.Context, tx pgx.Tx, batch []logged) (map[domain.PaymentID]*domain.Payment, error) {
 	var ids []pgtype.UUID
-	for event := range moneyFacts(batch) {
+	for event := range paymentFacts(batch) {
 		if event.Revision > 0 {
 			ids = append(ids, database.UUID(event.Subject.Stream))
 		}
@@ -119,12 +125,12 @@ func changingValues(p *domain.Payment, others ...any) []any {
 
 func insertPayments(ctx context.Context, tx pgx.Tx, rows []paymentRow) error {
 	columns := append(strings.Split(changingColumns, ", "), "id", "tenant", "position", "amount", "created_at", "remote",
-		"currency", "processor", "account", "capture", "reference", "customer", "return_url", "description", "metadata")
+		"currency", "processor", "account", "capture", "reference", "customer", "return_url", "description", "splits", "metadata")
 	return copyInto(ctx, tx, Payments, columns, rows, func(p *paymentRow) []any {
 		return changingValues(&p.Payment,
 			database.UUID(p.ID), database.UUID(p.opening.Tenant), int64(p.opening.position), int64(p.Amount), p.CreatedAt, p.Remote,
 			string(p.Currency), string(p.Processor), string(p.Account), string(p.Capture), textOrNull(p.Reference),
-			textOrNull(p.Customer), textOrNull(p.ReturnURL), textOrNull(p.Description), map[string]string(p.Metadata))
+			textOrNull(p.Customer), textOrNull(p.ReturnURL), textOrNull(p.Description), p.Splits, map[string]string(p.Metadata))
 	})
 }
 

@@ -28,6 +28,8 @@ const (
 	Operations    Name = "operations"
 	Entries       Name = "entries"
 	Balances      Name = "balances"
+	Accounts      Name = "accounts"
+	Debits        Name = "debits"
 	Disputes      Name = "disputes"
 	Discrepancies Name = "discrepancies"
 	Agenda        Name = "agenda"
@@ -46,7 +48,7 @@ type projection struct {
 	apply func(ctx context.Context, tx pgx.Tx, batch []logged) error
 }
 
-var all = []projection{keys, events, payments, operations, entries, balances, disputes, discrepancies, agenda}
+var all = []projection{keys, events, payments, operations, entries, balances, accounts, debits, disputes, discrepancies, agenda}
 
 func namesOf(projections []projection) []Name {
 	names := make([]Name, len(projections))
@@ -73,9 +75,13 @@ type logged struct {
 
 // moneyFacts yields the events of a batch that are about money.
 func moneyFacts(batch []logged) iter.Seq2[*logged, domain.MoneyFact] {
+	return moneyFactsWhere(batch, func(*logged, *domain.Step) bool { return true })
+}
+
+func moneyFactsWhere(batch []logged, wanted func(*logged, *domain.Step) bool) iter.Seq2[*logged, domain.MoneyFact] {
 	return func(yield func(*logged, domain.MoneyFact) bool) {
 		for i := range batch {
-			if fact, ok := batch[i].Fact.(domain.MoneyFact); ok && !yield(&batch[i], fact) {
+			if fact, ok := batch[i].Fact.(domain.MoneyFact); ok && wanted(&batch[i], fact.Common()) && !yield(&batch[i], fact) {
 				return
 			}
 		}

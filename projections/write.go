@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"daybook/domain"
+
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 )
@@ -49,3 +51,10 @@ func timeOrNull(t time.Time) pgtype.Timestamptz {
 }
 
 func idOrNull(id [16]byte) pgtype.UUID { return pgtype.UUID{Bytes: id, Valid: id != [16]byte{}} }
+
+func subjectOrNull(subject domain.Subject) pgtype.Text {
+	if subject == (domain.Subject{}) {
+		return pgtype.Text{}
+	}
+	return textOrNull(subject.String())
+}

@@ -30,7 +30,7 @@ var discrepancyShape = shape[Discrepancy]{
 	columns: "details, payment, created_at, event",
 	order:   newestFirst,
 	scan: func(row pgx.CollectableRow) (d Discrepancy, err error) {
-		err = row.Scan(&d.Discrepancy, optionalID{(*[16]byte)(&d.Payment)}, database.Time{Into: &d.CreatedAt}, (*[16]byte)(&d.event))
+		err = row.Scan(&d.Discrepancy, database.ID{Into: (*[16]byte)(&d.Payment)}, database.Time{Into: &d.CreatedAt}, (*[16]byte)(&d.event))
 		return d, err
 	},
 	cursor: func(d Discrepancy) Cursor { return eventCursor(d.event) },

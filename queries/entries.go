@@ -19,7 +19,7 @@ type Entry struct {
 	// Leg numbers the postings of one event from 0.
 	Leg int `json:"leg"`
 	domain.Posting
-	Payment            domain.PaymentID   `json:"payment_id"`
+	Payment            domain.PaymentID   `json:"payment_id,omitzero"`
 	Operation          domain.OperationID `json:"operation_id,omitzero"`
 	ProcessorReference string             `json:"processor_reference,omitzero"`
 	// OccurredAt is the event's time.
@@ -42,7 +42,7 @@ var entryShape = shape[Entry]{
 	order:   "position, leg",
 	scan: func(row pgx.CollectableRow) (e Entry, err error) {
 		err = row.Scan((*[16]byte)(&e.Event), &e.Leg, &e.Debit, &e.Credit, &e.Amount, &e.Currency,
-			(*[16]byte)(&e.Payment), optionalID{(*[16]byte)(&e.Operation)}, &e.ProcessorReference, database.Time{Into: &e.OccurredAt}, database.Time{Into: &e.PostedAt})
+			database.ID{Into: (*[16]byte)(&e.Payment)}, database.ID{Into: (*[16]byte)(&e.Operation)}, &e.ProcessorReference, database.Time{Into: &e.OccurredAt}, database.Time{Into: &e.PostedAt})
 		return e, err
 	},
 	cursor: func(e Entry) Cursor { return eventCursor(e.Event) + "." + Cursor(strconv.Itoa(e.Leg)) },

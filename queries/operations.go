@@ -26,12 +26,12 @@ type OperationFilter struct {
 var operationShape = shape[domain.Operation]{
 	model: projections.Operations,
 	columns: `id, type, status, amount, currency, coalesce(processor_reference, ''), coalesce(reason, ''), coalesce(refusal_code, ''),
-		coalesce(refusal_message, ''), coalesce(failure, ''), final, target, recovery, payment, actor, created_at`,
+		coalesce(refusal_message, ''), coalesce(failure, ''), final, target, recovery, splits, debit, payment, actor, created_at`,
 	order: newestFirst,
 	scan: func(row pgx.CollectableRow) (o domain.Operation, err error) {
 		err = row.Scan((*[16]byte)(&o.ID), &o.Type, &o.Status, &o.Amount, &o.Currency, &o.ProcessorReference, &o.Reason, &o.Refusal.Code,
-			&o.Refusal.Message, &o.Failure, &o.Final, optionalID{(*[16]byte)(&o.Target)}, &o.Recovery,
-			(*[16]byte)(&o.Payment), &o.Actor, database.Time{Into: &o.CreatedAt})
+			&o.Refusal.Message, &o.Failure, &o.Final, database.ID{Into: (*[16]byte)(&o.Target)}, &o.Recovery,
+			&o.Splits, database.Text{Into: &o.Debit}, database.ID{Into: (*[16]byte)(&o.Payment)}, &o.Actor, database.Time{Into: &o.CreatedAt})
 		return o, err
 	},
 	cursor: func(o domain.Operation) Cursor { return eventCursor(o.ID) },

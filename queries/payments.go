@@ -25,12 +25,12 @@ var paymentShape = shape[domain.Payment]{
 	model: projections.Payments,
 	columns: `id, status, amount, currency, captured, capturable, refunded, refundable, disputed, revision, coalesce(reference, ''),
 		processor, remote, account, capture, expires_at, coalesce(customer, ''), coalesce(return_url, ''), coalesce(description, ''),
-		metadata, created_at, refunding, busy, expiry_sent`,
+		splits, metadata, created_at, refunding, busy, expiry_sent`,
 	order: newestFirst,
 	scan: func(row pgx.CollectableRow) (p domain.Payment, err error) {
 		err = row.Scan((*[16]byte)(&p.ID), &p.Status, &p.Amount, &p.Currency, &p.Captured, &p.Capturable, &p.Refunded, &p.Refundable,
 			&p.Disputed, &p.Revision, &p.Reference, &p.Processor, &p.Remote, &p.Account, &p.Capture, database.Time{Into: &p.ExpiresAt},
-			&p.Customer, &p.ReturnURL, &p.Description, &p.Metadata, database.Time{Into: &p.CreatedAt}, &p.Refunding, &p.Busy, &p.ExpirySent)
+			&p.Customer, &p.ReturnURL, &p.Description, &p.Splits, &p.Metadata, database.Time{Into: &p.CreatedAt}, &p.Refunding, &p.Busy, &p.ExpirySent)
 		return p, err
 	},
 	cursor: func(p domain.Payment) Cursor { return eventCursor(p.ID) },

@@ -25,8 +25,8 @@ func unavailable(cause error) error { return fmt.Errorf("%w: %w", ErrUnavailable
 
 // Follower keeps the read models up to date.
 type Follower interface {
-	// Await returns once the read model reflects every command acknowledged before the call.
-	Await(ctx context.Context, name projections.Name) error
+	// Await returns once the read models reflect every command acknowledged before the call.
+	Await(ctx context.Context, names ...projections.Name) error
 }
 
 // Reader answers queries.
@@ -48,11 +48,11 @@ type View struct {
 	Eventual bool
 }
 
-func (r *Reader) await(ctx context.Context, view View, name projections.Name) error {
+func (r *Reader) await(ctx context.Context, view View, names ...projections.Name) error {
 	if view.Eventual {
 		return nil
 	}
-	if err := r.follower.Await(ctx, name); err != nil {
+	if err := r.follower.Await(ctx, names...); err != nil {
 		return unavailable(err)
 	}
 	return nil

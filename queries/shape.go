@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/eventstore/database"
 	"daybook/projections"
@@ -38,8 +37,12 @@ func (sh shape[T]) fetch(ctx context.Context, r *Reader, s *selection, limit int
 	return items, nil
 }
 
-func (sh shape[T]) byID(ctx context.Context, r *Reader, view View, id [16]byte) (item T, err error) {
-	items, err := sh.fetch(ctx, r, of(view).where("id = ?", database.UUID(id)), 1)
+func (sh shape[T]) byID(ctx context.Context, r *Reader, view View, id [16]byte) (T, error) {
+	return sh.one(ctx, r, of(view).where("id = ?", database.UUID(id)))
+}
+
+func (sh shape[T]) one(ctx context.Context, r *Reader, s *selection) (item T, err error) {
+	items, err := sh.fetch(ctx, r, s, 1)
 	if err != nil {
 		return item, err
 	}
@@ -62,12 +65,4 @@ func (sh shape[T]) newest(ctx context.Context, r *Reader, s *selection, page Pag
 		return List[T]{}, err
 	}
 	return sh.page(ctx, r, s.when(page.Cursor != "", "position < ?", last.Position), page)
-}
-
-// optionalID scans NULL as the zero ID.
-type optionalID struct{ into *[16]byte }
-
-func (o optionalID) ScanUUID(value pgtype.UUID) error {
-	*o.into = value.Bytes
-	return nil
 }

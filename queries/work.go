@@ -7,21 +7,28 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"daybook/domain"
+	"daybook/eventstore/database"
 	"daybook/projections"
 )
 
 // These queries feed background work, and so read across all tenants.
 
-// Lapsed returns up to limit payments that are still expirable after their time.
+// Lapsed returns up to limit payments and holds that are still expirable after their time.
 func (r *Reader) Lapsed(ctx context.Context, now time.Time, limit int) ([]domain.Lapsed, error) {
-	if err := r.await(ctx, View{}, projections.Payments); err != nil {
+	if err := r.await(ctx, View{}, projections.Payments, projections.Debits); err != nil {
 		return nil, err
 	}
 	rows, _ := r.pool.Query(ctx, `
-		SELECT tenant, id, processor FROM daybook_read.payments
-		WHERE expirable AND expires_at <= $1 ORDER BY expires_at LIMIT $2`, now, limit)
+		(SELECT tenant, id, processor, expires_at FROM daybook_read.payments WHERE expirable AND expires_at <= $1 ORDER BY expires_at LIMIT $2)
+		UNION ALL
+		(SELECT tenant, id, '', expires_at FROM daybook_read.debits WHERE capturable > 0 AND expires_at <= $1 ORDER BY expires_at LIMIT $2)
+		ORDER BY expires_at LIMIT $2`, now, limit)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (l domain.Lapsed, err error) {
-		err = row.Scan((*[16]byte)(&l.Tenant), (*[16]byte)(&l.Payment), &l.Processor)
+		var id [16]byte
+		err = row.Scan((*[16]byte)(&l.Tenant), &id, &l.Processor, nil)
+		if l.Subject = domain.PaymentID(id).Subject(); l.Processor == "" {
+			l.Subject = domain.HoldID(id).Subject()
+		}
 		return l, err
 	})
 }
@@ -44,11 +51,7 @@ func (r *Reader) Due(ctx context.Context, now time.Time, limit int) ([]domain.Ta
 			SELECT tenant, processor, subject, operation FROM daybook_read.agenda
 			WHERE tenant = lanes.tenant AND processor = lanes.processor AND due_at <= $1 ORDER BY due_at LIMIT $2) due`, now, limit)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (task domain.Task, err error) {
-		var subject []byte
-		if err := row.Scan((*[16]byte)(&task.Tenant), &task.Processor, &subject, optionalID{(*[16]byte)(&task.Operation)}); err != nil {
-			return task, err
-		}
-		err = task.Subject.UnmarshalText(subject)
+		err = row.Scan((*[16]byte)(&task.Tenant), &task.Processor, database.Text{Into: &task.Subject}, database.ID{Into: (*[16]byte)(&task.Operation)})
 		return task, err
 	})
 }

@@ -42,9 +42,11 @@ func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *s
 	}
 	s.onClose(queryPool.Close)
 
+	standings := projections.NewStandings(s.pool, s.store, follower)
+	s.onClose(standings.Close)
 	reader := queries.NewReader(queryPool, s.store, follower)
 	ledger := commands.NewLedger(commands.Config{
-		Store: s.store, Now: time.Now, Vault: s.vault, Processors: s.processors(), NoDispatch: c.NoDispatch, Log: log,
+		Store: s.store, Now: time.Now, Standings: standings, Vault: s.vault, Processors: s.processors(), NoDispatch: c.NoDispatch, Log: log,
 		Policy: domain.RecoveryPolicy{CallTimeout: c.ProcessorTimeout, FirstDelay: c.RecoveryDelay, Budget: c.RecoveryBudget},
 	})
 	n := &node{

@@ -25,7 +25,7 @@ type Settings struct {
 type Request struct {
 	// Operation is the processor's idempotency key.
 	Operation domain.OperationID
-	// Type is sale, authorize, capture, void or refund. An expiry is sent as a void.
+	// Type is sale, authorize, capture, void, refund or payout. An expiry is sent as a void.
 	Type     domain.OperationType
 	Amount   domain.Amount
 	Currency domain.Currency
@@ -43,6 +43,10 @@ type Request struct {
 
 	// PaymentMethod, Customer and ReturnURL go with a sale or an authorization. Observe gets no PaymentMethod.
 	PaymentMethod, Customer, ReturnURL string
+
+	// Payout and Destination go with a payout, which has no Payment.
+	Payout      domain.PayoutID
+	Destination string
 
 	// Final is set on a capture that releases the rest.
 	Final bool

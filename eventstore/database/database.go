@@ -12,7 +12,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
@@ -73,16 +72,4 @@ func StateOf(err error) State {
 		return State(reported.Code)
 	}
 	return ""
-}
-
-// UUID is the form in which an ID is a statement's argument. Left to itself, pgx would send the ID's text.
-func UUID(id [16]byte) pgtype.UUID { return pgtype.UUID{Bytes: id, Valid: true} }
-
-// Time scans a time into UTC, and NULL as the zero time.
-type Time struct{ Into *time.Time }
-
-// ScanTimestamptz implements pgtype.TimestamptzScanner.
-func (t Time) ScanTimestamptz(value pgtype.Timestamptz) error {
-	*t.Into = value.Time.UTC()
-	return nil
 }

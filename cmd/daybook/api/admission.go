@@ -51,15 +51,24 @@ func (s *server) admit(w http.ResponseWriter, r *http.Request, route route) erro
 		return route.handle(w, r, domain.Key{})
 	}
 	key, err := s.authenticate(r)
-	switch {
-	case err != nil:
+	if err == nil {
+		err = s.allow(key, route.role, route.method == http.MethodPost)
+	}
+	if err != nil {
 		return err
-	case !key.Role.Allows(route.role):
-		return newProblem(http.StatusForbidden, codeForbidden, fmt.Sprintf("this needs the role %s, and the key has %s", route.role, key.Role))
-	case !s.admission.allow(allowance{key.Tenant, route.method == http.MethodPost}):
-		return newProblem(http.StatusTooManyRequests, codeRateLimited, fmt.Sprintf("the tenant is over its limit of %d a second", s.RateLimit))
 	}
 	return route.handle(w, r, key)
+}
+
+// allow checks a key's role, and counts a command or a query against its tenant's rate.
+func (s *server) allow(key domain.Key, role domain.Role, command bool) error {
+	switch {
+	case !key.Role.Allows(role):
+		return newProblem(http.StatusForbidden, codeForbidden, fmt.Sprintf("this needs the role %s, and the key has %s", role, key.Role))
+	case !s.admission.allow(allowance{key.Tenant, command}):
+		return newProblem(http.StatusTooManyRequests, codeRateLimited, fmt.Sprintf("the tenant is over its limit of %d a second", s.RateLimit))
+	}
+	return nil
 }
 
 func (s *server) authenticate(r *http.Request) (domain.Key, error) {

@@ -19,37 +19,33 @@ import (
 
 const maxBodyBytes = 64 << 10
 
-// readBody reads a JSON object into a command. No body at all counts as an empty object.
-func readBody[C any](w http.ResponseWriter, r *http.Request, command *C) error {
-	body, err := readBytes(w, r, maxBodyBytes)
-	if err != nil {
-		return err
-	}
-	return decodeBody(body, command)
-}
-
 func readBytes(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, newProblem(http.StatusRequestEntityTooLarge, codeBodyTooLarge, fmt.Sprintf("the body must be at most %d bytes", limit))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return nil, tooLarge(limit)
 	} else if err != nil {
 		return nil, domain.Invalid("body", "did not arrive whole")
 	}
 	return body, nil
 }
 
-func decodeBody[C any](body []byte, command *C) error {
+func tooLarge(limit int64) error {
+	return newProblem(http.StatusRequestEntityTooLarge, codeBodyTooLarge, fmt.Sprintf("the body must be at most %d bytes", limit))
+}
+
+// decodeBody reads a JSON object. No body at all counts as an empty one.
+func decodeBody[C any](body []byte, command *C, options ...json.Options) error {
 	switch body = bytes.TrimSpace(body); {
 	case len(body) == 0:
 		return nil
 	case body[0] != '{':
 		return domain.Invalid("body", "must be a JSON object")
 	}
-	return explain(json.Unmarshal(body, command, json.RejectUnknownMembers(true)))
+	return blame(json.Unmarshal(body, command, append(options, json.RejectUnknownMembers(true))...))
 }
 
-// explain names the field at fault. The decoder's own messages quote values, which may be card data.
-func explain(err error) error {
+// blame names the field at fault. The decoder's own messages quote values, which may be card data.
+func blame(err error) error {
 	if invalid, ok := errors.AsType[*domain.InvalidError](err); ok {
 		return invalid
 	}
@@ -83,6 +79,8 @@ func describeType(t reflect.Type) string {
 		return fmt.Sprintf("a whole number of minor units from 1 to %d, without quotes", domain.MaxAmount)
 	case t == reflect.TypeFor[time.Time]():
 		return timeExample
+	case t == reflect.TypeFor[domain.OperationID]():
+		return "an operation's ID"
 	case t.Kind() == reflect.Bool:
 		return "true or false"
 	case t.Kind() == reflect.String:

@@ -1,11 +1,12 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"regexp"
 	"strings"
+
+	"github.com/gorilla/mux"
 
 	"daybook/commands"
 	"daybook/domain"
@@ -13,52 +14,83 @@ import (
 
 const keyHeader = "Idempotency-Key"
 
-// command makes a handler of a function that runs a request.
-func command[R any](run func(context.Context, commands.Intent, R) (commands.Result, error)) handler {
-	return func(w http.ResponseWriter, r *http.Request, key domain.Key) error {
-		intent, request, err := readCommand[R](w, r, key)
-		if err != nil {
-			return err
+// order is a command as it arrives, by itself or in a batch.
+type order struct {
+	intent commands.Intent
+	path   map[string]string
+	body   []byte
+}
+
+// runner carries out the orders of one route.
+type runner func(context.Context, order) (commands.Result, error)
+
+// command makes a runner of a function that takes a request.
+func command[R any](run func(context.Context, commands.Intent, R) (commands.Result, error)) runner {
+	return func(ctx context.Context, o order) (commands.Result, error) {
+		var request R
+		if err := decodeBody(o.body, &request); err != nil {
+			return commands.Result{}, err
 		}
-		result, err := run(r.Context(), intent, request)
-		if err != nil {
-			return err
-		}
-		return answer(w, result)
+		return run(ctx, o.intent, request)
 	}
 }
 
 // commandOn is command for a route whose path has an ID.
-func commandOn[ID any, Pointer textual[ID], R any](run func(context.Context, commands.Intent, ID, R) (commands.Result, error)) handler {
-	return func(w http.ResponseWriter, r *http.Request, key domain.Key) error {
+func commandOn[ID, R any, Pointer textual[ID]](run func(context.Context, commands.Intent, ID, R) (commands.Result, error)) runner {
+	return func(ctx context.Context, o order) (commands.Result, error) {
 		return command(func(ctx context.Context, intent commands.Intent, request R) (commands.Result, error) {
-			id, err := pathID[ID, Pointer](r)
+			id, err := pathID[ID, Pointer](o.path)
 			if err != nil {
 				return commands.Result{}, err
 			}
 			return run(ctx, intent, id, request)
-		})(w, r, key)
+		})(ctx, o)
 	}
 }
 
-func changePayment[R domain.Request](ledger *commands.Ledger) handler {
-	return commandOn(func(ctx context.Context, intent commands.Intent, id domain.PaymentID, request R) (commands.Result, error) {
-		return ledger.Change(ctx, intent, id, request)
+// subjectID is the ID of something that has a stream.
+type subjectID interface{ Subject() domain.Subject }
+
+func change[ID subjectID, R domain.Request, Pointer textual[ID]](ledger *commands.Ledger) runner {
+	return commandOn[ID, R, Pointer](func(ctx context.Context, intent commands.Intent, id ID, request R) (commands.Result, error) {
+		return ledger.Change(ctx, intent, id.Subject(), request)
 	})
 }
 
-func readCommand[C any](w http.ResponseWriter, r *http.Request, key domain.Key) (intent commands.Intent, command C, err error) {
-	intent = commands.Intent{Tenant: key.Tenant, Actor: key.Name}
-	if intent.Key, err = idempotencyKey(r.Header); err != nil {
-		return intent, command, err
+func onAccount[R domain.AccountRequest](ledger *commands.Ledger) runner {
+	return command(func(ctx context.Context, intent commands.Intent, request R) (commands.Result, error) {
+		return ledger.OnAccount(ctx, intent, request)
+	})
+}
+
+func changeAccount(ledger *commands.Ledger) runner {
+	return func(ctx context.Context, o order) (commands.Result, error) {
+		return command(func(ctx context.Context, intent commands.Intent, request domain.ChangeAccount) (commands.Result, error) {
+			request.Name = domain.Account(o.path["name"])
+			return ledger.OnAccount(ctx, intent, request)
+		})(ctx, o)
+	}
+}
+
+// serve is the handler of a command that comes by itself.
+func (run runner) serve(w http.ResponseWriter, r *http.Request, key domain.Key) (err error) {
+	o := order{intent: commands.Intent{Tenant: key.Tenant, Actor: key.Name}, path: mux.Vars(r)}
+	if o.intent.Key, err = idempotencyKey(r.Header); err != nil {
+		return err
 	}
 	if r.URL.RawQuery != "" {
 		if err := readParameters(r).finish(); err != nil {
-			return intent, command, err
+			return err
 		}
 	}
-	err = readBody(w, r, &command)
-	return intent, command, err
+	if o.body, err = readBytes(w, r, maxBodyBytes); err != nil {
+		return err
+	}
+	result, err := run(r.Context(), o)
+	if err != nil {
+		return err
+	}
+	return answer(w, result)
 }
 
 var (
@@ -84,37 +116,4 @@ func idempotencyKey(header http.Header) (domain.IdempotencyKey, error) {
 		return "", domain.Invalid(keyHeader, "%v", err)
 	}
 	return key, nil
-}
-
-// answer says what became of a stored operation. Its status alone decides, so a repeat is answered alike.
-func answer(w http.ResponseWriter, result commands.Result) error {
-	operation := &result.Operation
-	if result.Replayed {
-		w.Header().Set("Idempotent-Replayed", "true")
-	}
-	switch operation.Status {
-	case domain.Refused:
-		return operationProblem(http.StatusUnprocessableEntity, problemCode(operation.Refusal.Code), operation.Refusal.Message, result)
-	case domain.Failed, domain.Reversed:
-		code := problemCode(operation.Status)
-		if result.Payment.Status == domain.StatusDeclined && operation.Type.Opens() {
-			code = codeDeclined
-		}
-		return operationProblem(http.StatusPaymentRequired, code, cmp.Or(operation.Failure, "the operation is "+string(code)), result)
-	default:
-	}
-	status := http.StatusCreated
-	if operation.Status.Open() {
-		status = http.StatusAccepted
-		w.Header().Set("Retry-After", "1")
-	}
-	w.Header().Set("Location", "/v1/operations/"+operation.ID.String())
-	writeJSON(w, status, &result)
-	return nil
-}
-
-func operationProblem(status int, code problemCode, detail string, result commands.Result) *problem {
-	p := newProblem(status, code, detail)
-	p.Operation, p.Target, p.Payment = &operationRef{result.Operation.ID, &result.Operation}, result.Target, result.Payment
-	return p
 }

@@ -48,6 +48,7 @@ type problem struct {
 	Operation *operationRef     `json:"operation,omitzero"`
 	Target    *domain.Operation `json:"target,omitzero"`
 	Payment   domain.Payment    `json:"payment,omitzero"`
+	domain.DebitRef
 }
 
 // operationRef is an operation, or only its ID while nothing of it is stored.

@@ -19,8 +19,8 @@ const queryTimeout = 15 * time.Second
 // question is a query as it arrives.
 type question struct {
 	*parameters
-	view    queries.View
-	request *http.Request
+	view queries.View
+	path map[string]string
 }
 
 // textual is a pointer to an ID that can be read from text.
@@ -30,8 +30,8 @@ type textual[ID any] interface {
 }
 
 // pathID reads the ID in the path. What is not an ID of the right kind names nothing.
-func pathID[ID any, Pointer textual[ID]](r *http.Request) (id ID, err error) {
-	if Pointer(&id).UnmarshalText([]byte(mux.Vars(r)["id"])) != nil {
+func pathID[ID any, Pointer textual[ID]](path map[string]string) (id ID, err error) {
+	if Pointer(&id).UnmarshalText([]byte(path["id"])) != nil {
 		return id, queries.ErrNotFound
 	}
 	return id, nil
@@ -45,7 +45,7 @@ func query[T any](plan func(question) reading[T]) handler {
 	return func(w http.ResponseWriter, r *http.Request, key domain.Key) error {
 		p := readParameters(r)
 		view := queries.View{Tenant: key.Tenant, Eventual: oneOf(p, "consistency", "fresh", "eventual") == "eventual"}
-		read := plan(question{p, view, r})
+		read := plan(question{p, view, mux.Vars(r)})
 		if err := p.finish(); err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func list[Filter, Item any](
 func byID[ID any, Pointer textual[ID], T any](fetch func(context.Context, queries.View, ID) (T, error)) handler {
 	return query(func(q question) reading[T] {
 		return func(ctx context.Context) (none T, err error) {
-			id, err := pathID[ID, Pointer](q.request)
+			id, err := pathID[ID, Pointer](q.path)
 			if err != nil {
 				return none, err
 			}
@@ -108,7 +108,7 @@ func (s *server) listPayments(q question) reading[queries.List[domain.Payment]] 
 }
 
 func (s *server) listTimeline(q question) reading[queries.List[jsontext.Value]] {
-	id, err := pathID[domain.PaymentID](q.request)
+	id, err := pathID[domain.PaymentID](q.path)
 	q.err = cmp.Or(q.err, err)
 	return list(q, id, s.Reader.Timeline)
 }

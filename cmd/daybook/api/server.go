@@ -2,6 +2,7 @@
 package api
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -11,7 +12,6 @@ import (
 	"golang.org/x/time/rate"
 
 	"daybook/commands"
-	"daybook/domain"
 	"daybook/queries"
 )
 
@@ -32,51 +32,6 @@ type server struct {
 	admission admission
 	// failureLog keeps an outage from writing a line for every request.
 	failureLog rate.Sometimes
-}
-
-// handler answers for the holder of a key, or returns an error to be answered as a problem.
-type handler func(w http.ResponseWriter, r *http.Request, key domain.Key) error
-
-// These stand for the role on routes that take no API key.
-const (
-	public domain.Role = "anyone"
-	signed domain.Role = "anyone with a valid signature"
-)
-
-type route struct {
-	method, path string
-	role         domain.Role
-	handle       handler
-}
-
-// routes are tried in order, so the busiest come first.
-func (s *server) routes() []route {
-	return []route{
-		{http.MethodPost, "/v1/payments", domain.RoleWrite, command(s.Ledger.Create)},
-		{http.MethodGet, "/v1/balances", domain.RoleRead, query(s.listBalances)},
-		{http.MethodPost, "/v1/payments/{id}/captures", domain.RoleWrite, changePayment[domain.Capture](s.Ledger)},
-		{http.MethodPost, "/v1/payments/{id}/refunds", domain.RoleWrite, changePayment[domain.Refund](s.Ledger)},
-		{http.MethodPost, "/v1/payments/{id}/voids", domain.RoleWrite, changePayment[domain.Void](s.Ledger)},
-		{http.MethodGet, "/v1/payments", domain.RoleRead, query(s.listPayments)},
-		{http.MethodGet, "/v1/payments/{id}", domain.RoleRead, byID(s.Reader.Payment)},
-		{http.MethodGet, "/v1/payments/{id}/events", domain.RoleRead, query(s.listTimeline)},
-		{http.MethodGet, "/v1/operations", domain.RoleRead, query(s.listOperations)},
-		{http.MethodGet, "/v1/operations/{id}", domain.RoleRead, byID(s.operation)},
-		{http.MethodGet, "/v1/entries", domain.RoleRead, query(s.listEntries)},
-		{http.MethodGet, "/v1/events", domain.RoleRead, query(s.listEvents)},
-		{http.MethodPost, "/v1/processors/{tenant}/{name}/webhook", signed, s.receiveWebhook},
-		{http.MethodPost, "/v1/payments/{id}/disputes", domain.RoleWrite, changePayment[domain.RecordDispute](s.Ledger)},
-		{http.MethodPost, "/v1/operations/{id}/reversals", domain.RoleWrite, commandOn(s.Ledger.Reverse)},
-		{http.MethodPost, "/v1/operations/{id}/resolutions", domain.RoleAdmin, commandOn(s.Ledger.Resolve)},
-		{http.MethodPost, "/v1/operations/{id}/observations", domain.RoleAdmin, commandOn(s.Ledger.Observe)},
-		{http.MethodGet, "/v1/disputes", domain.RoleRead, query(s.listDisputes)},
-		{http.MethodGet, "/v1/disputes/{id}", domain.RoleRead, byID(s.Reader.Dispute)},
-		{http.MethodGet, "/v1/discrepancies", domain.RoleRead, query(s.listDiscrepancies)},
-		{http.MethodGet, "/v1/discrepancies/{id}", domain.RoleRead, byID(s.Reader.Discrepancy)},
-		{http.MethodGet, "/healthz", public, live},
-		{http.MethodGet, "/readyz", public, s.ready},
-		{http.MethodGet, "/openapi.yaml", public, describe},
-	}
 }
 
 // New returns the API's router.
@@ -100,16 +55,22 @@ func (s *server) serve(route route) http.HandlerFunc {
 		err := s.admit(w, r, route)
 		var code problemCode
 		if err != nil {
-			p := problemFor(err)
+			p := s.explain(r.Context(), route.method, route.path, err)
 			p.write(w)
 			code = p.Code
-			if p.Status >= http.StatusInternalServerError && r.Context().Err() == nil {
-				s.failureLog.Do(func() { s.Log.Error("a request failed", "method", route.method, "route", route.path, "error", err) })
-			}
 		}
 		s.Log.LogAttrs(r.Context(), slog.LevelDebug, "request", slog.String("method", route.method), slog.String("route", route.path),
 			slog.String("problem", string(code)), slog.Duration("took", time.Since(started)))
 	}
+}
+
+// explain turns an error into a problem, and logs it if it is the server's own.
+func (s *server) explain(ctx context.Context, method, route string, err error) *problem {
+	p := problemFor(err)
+	if p.Status >= http.StatusInternalServerError && ctx.Err() == nil {
+		s.failureLog.Do(func() { s.Log.Error("a request failed", "method", method, "route", route, "error", err) })
+	}
+	return p
 }
 
 func unrouted(router *mux.Router) http.HandlerFunc {
