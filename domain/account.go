@@ -47,7 +47,7 @@ func (a Account) Held() Account { return "held:" + a }
 
 // Subject is the stream of the account's settings and guarded debits.
 func (a Account) Subject(tenant TenantID) Subject {
-	return Subject{prefix: accountPrefix, Stream: deriveID(string(tenant[:]), "account", string(a))}
+	return Subject{prefix: accountPrefix, Stream: nameID("account", tenant, string(a))}
 }
 
 func (a Account) validateSpelling(field string) error {

@@ -111,6 +111,12 @@ func (f fields) flag(name string, value bool) fields {
 	return f.unless("false", name, strconv.FormatBool(value))
 }
 
+// nameID is the stream of something that a tenant has named. The kind comes
+// before the tenant, so that no idempotency key in any scope can give the same ID.
+func nameID(kind string, tenant TenantID, name string) [16]byte {
+	return deriveID(kind, string(tenant[:]), name)
+}
+
 // deriveID returns a version 8 UUID that the parts determine.
 func deriveID(parts ...string) [16]byte {
 	id := digest(parts...)

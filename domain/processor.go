@@ -28,7 +28,7 @@ func (p Processor) Fees() Account { return "fees:" + Account(p) }
 
 // Subject is the stream of the processor's settings.
 func (p Processor) Subject(tenant TenantID) Subject {
-	return Subject{prefix: "prc_", Stream: deriveID(string(tenant[:]), "processor", string(p))}
+	return Subject{prefix: "prc_", Stream: nameID("processor", tenant, string(p))}
 }
 
 // Webhook is the stream of one of the processor's webhooks. The first event shares its ID, and so is stored once.
