@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-
-	"daybook/domain"
 )
 
 func expect(what string, got, want int64) error {
@@ -28,33 +26,26 @@ func (b *bench) checkTextbook(ctx context.Context, sold int64) error {
 func (w *workloads) checkBooks(ctx context.Context) error {
 	var balances struct {
 		Data []struct {
-			Account domain.Account `json:"account"`
-			Debits  int64          `json:"debits"`
-			Credits int64          `json:"credits"`
-			Balance int64          `json:"balance"`
+			Balance int64 `json:"balance"`
 		} `json:"data"`
 	}
-	if err := get(ctx, w.daybook, "/v1/balances", &balances); err != nil {
+	if err := get(ctx, w.daybook, "/v1/balances?account=main", &balances); err != nil {
 		return err
 	}
-	var main, net, entries int64
-	for _, row := range balances.Data {
-		net += row.Debits - row.Credits
-		if row.Account == domain.MainAccount {
-			main = row.Balance
-		}
-	}
-	if err := w.pool.QueryRow(ctx, "SELECT count(*) FROM daybook_read.entries").Scan(&entries); err != nil {
+	main := balances.Data[0].Balance
+	var net, entries int64
+	err := w.pool.QueryRow(ctx, "SELECT (SELECT sum(debits - credits) FROM daybook_read.balances), count(*) FROM daybook_read.entries").Scan(&net, &entries)
+	if err != nil {
 		return err
 	}
 	captures, captureErr := w.daybook.published(ctx, "payment.captured")
 	refunds, refundErr := w.daybook.published(ctx, "payment.refunded")
 
-	w.report.note("The books agree with the %d movements acknowledged: balances, journal, NATS and any sandbox.", w.sold+w.captured+w.refunded)
+	w.report.note("The books agree with the %d movements acknowledged: balances, journal, NATS and any sandbox.", entries)
 	return errors.Join(captureErr, refundErr,
 		expect("debits less credits", net, 0),
 		expect("the balance of main", main, w.sold*saleAmount+w.captured-w.refunded),
-		expect("the number of entries", entries, w.sold+w.captured+w.refunded),
+		expect("the number of entries", entries, w.sold+w.captured+w.refunded+w.otherEntries),
 		expect("the number of captures in NATS", captures, w.sold+w.captured),
 		expect("the number of refunds in NATS", refunds, w.refunded),
 	)

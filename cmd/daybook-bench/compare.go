@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -15,11 +17,11 @@ import (
 )
 
 type compareCommand struct {
-	Daybook      string        `required:"" type:"existingfile" help:"The daybook program."`
-	Duration     time.Duration `default:"10s" help:"How long to run each load."`
-	Connections  int           `default:"64" help:"Connections in the loads that have many."`
-	Dir          string        `default:"." type:"existingdir" help:"Where to keep the data meanwhile. It should be a real disk."`
-	OnlyPayments bool          `help:"Leave out the loads other than new external payments."`
+	Daybook     string        `required:"" type:"existingfile" help:"The daybook program."`
+	Duration    time.Duration `default:"10s" help:"How long to run each load."`
+	Connections int           `default:"64" help:"Connections in the loads that have many."`
+	Dir         string        `default:"." type:"existingdir" help:"Where to keep the data meanwhile. It should be a real disk."`
+	Only        []string      `placeholder:"LOAD" enum:"${loads}" help:"Run only these of ${loads}. Payments always run."`
 }
 
 func (c *compareCommand) Validate() error {
@@ -103,16 +105,38 @@ func (b *bench) measureDaybook(ctx context.Context) error {
 	}
 	defer d.stop()
 	w := &workloads{bench: b, daybook: d}
-	steps := []func(context.Context) error{w.payments, w.rebuild, w.repeats, w.captures, w.balances, w.sandboxPayments}
-	if b.OnlyPayments {
-		steps = steps[:1]
+	if err := w.payments(ctx); err != nil {
+		return fmt.Errorf("payments: %w", err)
 	}
-	for _, step := range append(steps, w.checkBooks) {
-		if err := step(ctx); err != nil {
-			return fmt.Errorf("daybook: %w", err)
+	for _, l := range furtherLoads {
+		if len(b.Only) == 0 || slices.Contains(b.Only, l.name) {
+			if err := l.run(w, ctx); err != nil {
+				return fmt.Errorf("%s: %w", l.name, err)
+			}
 		}
 	}
-	return nil
+	return w.checkBooks(ctx)
+}
+
+var furtherLoads = []struct {
+	name string
+	run  func(*workloads, context.Context) error
+}{
+	{"rebuild", (*workloads).rebuild},
+	{"repeats", (*workloads).repeats},
+	{"captures", (*workloads).captures},
+	{"balances", (*workloads).balances},
+	{"transfers", (*workloads).transfers},
+	{"batches", (*workloads).batches},
+	{"sandbox", (*workloads).sandboxPayments},
+}
+
+func loadNames() string {
+	names := []string{"payments"}
+	for _, l := range furtherLoads {
+		names = append(names, l.name)
+	}
+	return strings.Join(names, ",")
 }
 
 const (

@@ -35,6 +35,8 @@ type load struct {
 	limit int64
 	// request gives the nth request, counting from 0.
 	request func(n int64) request
+	// check, if set, says whether the body of a success is as it should be.
+	check func(body []byte) bool
 	// settle, if set, waits for the work that answers leave behind. Its time counts against the rate.
 	settle func(context.Context) error
 }
@@ -90,6 +92,8 @@ func (l load) drive(ctx context.Context, sent *atomic.Int64, end time.Time) (lat
 		}
 		if err := c.finish(l.request(n)); err != nil {
 			return nil, err
+		} else if l.check != nil && !l.check(c.body.Bytes()) {
+			return nil, fmt.Errorf("an answer is not as it should be: %.1000s", &c.body)
 		}
 		latencies = append(latencies, time.Since(began))
 	}

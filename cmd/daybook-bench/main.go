@@ -19,6 +19,6 @@ type cli struct {
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	command := kong.Parse(new(cli), kong.Name("daybook-bench"), kong.BindTo(ctx, (*context.Context)(nil)))
+	command := kong.Parse(new(cli), kong.Name("daybook-bench"), kong.Vars{"loads": loadNames()}, kong.BindTo(ctx, (*context.Context)(nil)))
 	command.FatalIfErrorf(command.Run())
 }

@@ -15,6 +15,8 @@ type workloads struct {
 	daybook *daybook
 
 	sold, captured, refunded int64
+	// otherEntries are those that leave main alone.
+	otherEntries int64
 }
 
 func (w *workloads) load(requests func(int64) request) load {

@@ -35,7 +35,7 @@ type processorName struct {
 
 // connectionFlags take secrets from files, since anyone on the machine can read a command line.
 type connectionFlags struct {
-	URL               string               `help:"The processor's address. Required for the kind http."`
+	URL               string               `env:"DAYBOOK_PROCESSOR_URL" help:"The processor's address. Required for the kind http."`
 	AllowHTTP         bool                 `help:"Allow an address without TLS that is not on this machine."`
 	SecretFile        kong.FileContentFlag `placeholder:"FILE" help:"Holds Stripe's API key, or for the kind http a shared secret of your own (whsec_…)."`
 	WebhookSecretFile kong.FileContentFlag `placeholder:"FILE" help:"Holds Stripe's webhook secrets, one on each line."`
