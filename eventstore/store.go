@@ -57,6 +57,8 @@ type Page struct {
 	// Through is where the next scan starts. It may lie beyond the last record,
 	// and is the scan's own start when there was nothing to pass.
 	Through Position
+	// AtHead is set if the store could tell that no event acknowledged before the scan lies beyond the page.
+	AtHead bool
 }
 
 // Store is a log. Every read reflects every append acknowledged before it began.

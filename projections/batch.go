@@ -30,6 +30,7 @@ func (s schema) use(ctx context.Context, tx pgx.Tx) error {
 // batch is a stretch of the log, decoded, that holds only whole commands.
 type batch struct {
 	after, through eventstore.Position
+	atHead         bool
 	events         []logged
 }
 
@@ -39,7 +40,7 @@ func readBatch(ctx context.Context, store eventstore.Store, after, limit eventst
 	if err != nil {
 		return batch{}, err
 	}
-	b := batch{after: after, through: min(page.Through, limit), events: make([]logged, 0, len(page.Records))}
+	b := batch{after: after, through: min(page.Through, limit), atHead: page.AtHead && page.Through <= limit, events: make([]logged, 0, len(page.Records))}
 	for _, record := range page.Records {
 		if record.Position > limit {
 			break

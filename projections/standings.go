@@ -84,16 +84,24 @@ func (s *Standings) serve(ctx context.Context, calls []*standingCall) error {
 	return nil
 }
 
+// catchUp asks for the head only if one batch does not reach it.
 func (s *Standings) catchUp(ctx context.Context) error {
-	head, err := s.store.Head(ctx)
-	for err == nil && s.position < head {
-		var b batch
-		if b, err = readBatch(ctx, s.store, s.position, endOfLog); err == nil {
-			s.apply(b.events)
-			s.position = b.through
+	for head := endOfLog; s.position < head; {
+		b, err := readBatch(ctx, s.store, s.position, endOfLog)
+		if err != nil {
+			return err
+		}
+		s.apply(b.events)
+		if s.position = b.through; b.atHead {
+			break
+		}
+		if head == endOfLog {
+			if head, err = s.store.Head(ctx); err != nil {
+				return err
+			}
 		}
 	}
-	return err
+	return nil
 }
 
 func (s *Standings) apply(events []logged) {

@@ -95,7 +95,7 @@ func TestSlowWriterIsNeitherEvictedNorSkipped(t *testing.T) {
 	require.ErrorIs(t, quick.Append(t.Context(), late), eventstore.ErrOutcomeUnknown)
 	page, err := quick.Scan(t.Context(), 0, 10)
 	require.NoError(t, err)
-	require.Zero(t, page)
+	require.Equal(t, eventstore.Page{AtHead: true}, page)
 
 	require.NoError(t, gate.Rollback(t.Context()))
 	require.NoError(t, <-outcome)

@@ -69,17 +69,16 @@ func (s *Store) Head(ctx context.Context) (eventstore.Position, error) {
 
 // Scan implements eventstore.Store.
 func (s *Store) Scan(ctx context.Context, after eventstore.Position, limit int) (eventstore.Page, error) {
-	// Positions have no gaps, so the page's last append is the one that holds after+limit.
-	last := int64(after) + int64(limit)
-	rows, _ := s.pool.Query(ctx, `
-		SELECT `+recordColumns+`, e.closes FROM daybook.events e
-		WHERE position > $1 AND position < $3 AND position <= coalesce(
-			(SELECT min(position) FROM daybook.events WHERE position >= $2 AND position < $3 AND closes), $2)
-		ORDER BY position`, int64(after), last, last+eventstore.MaxAppendEvents)
+	// The extra rows finish the append that reaches the limit.
+	rows, _ := s.pool.Query(ctx, "SELECT "+recordColumns+", e.closes FROM daybook.events e WHERE position > $1 ORDER BY position LIMIT $2",
+		int64(after), limit+eventstore.MaxAppendEvents)
 	defer rows.Close()
 
 	page := eventstore.Page{Through: after}
-	for size, closes := 0, false; (size < eventstore.PageBytes || !closes) && rows.Next(); {
+	for size, closes := 0, false; !closes || (len(page.Records) < limit && size < eventstore.PageBytes); {
+		if page.AtHead = !rows.Next(); page.AtHead {
+			break
+		}
 		record, err := scanRecord(rows, &closes)
 		if err != nil {
 			break // rows.Err reports it

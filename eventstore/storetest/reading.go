@@ -138,6 +138,7 @@ func scanToHead(t *testing.T, store eventstore.Store, after eventstore.Position)
 		page, err := store.Scan(t.Context(), after, 1000)
 		require.NoError(t, err)
 		require.Greater(t, page.Through, after, "a scan short of the head must advance")
+		require.False(t, page.AtHead && page.Through < head, "the page does not reach the head")
 		pages, after = append(pages, page), page.Through
 	}
 	return pages

@@ -118,6 +118,9 @@ func (r *Relay) step(ctx context.Context) (more bool, err error) {
 		return false, err
 	}
 	r.cursor = &next
+	if page.AtHead {
+		return false, nil
+	}
 	head, err := r.store.Head(ctx)
 	return head-page.Through >= pageEvents, err
 }
