@@ -136,7 +136,7 @@ func (c DisputeChange) fact(before DisputeStatus) MoneyFact {
 // raiseExcess flags a withdrawal after which more has gone out than ever came in. It is booked all the same.
 func (h *History) raiseExcess(change DisputeChange) []MoneyFact {
 	p, taken := h.Payment, withdrawn(change.Movements)
-	if taken <= p.Refundable || change.Dispute.Currency != p.Currency {
+	if taken <= p.Refundable+h.incoming() || change.Dispute.Currency != p.Currency {
 		return nil
 	}
 	return h.raise(Discrepancy{
