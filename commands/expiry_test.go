@@ -34,7 +34,7 @@ func (n node) runExpiry(t *testing.T, payments ...domain.PaymentID) {
 	defer stop()
 	pass := &onePass{stop: stop}
 	for _, payment := range payments {
-		pass.due = append(pass.due, domain.Lapsed{Tenant: tenant, Payment: payment, Processor: "external"})
+		pass.due = append(pass.due, domain.Lapsed{Tenant: tenant, Subject: payment.Subject(), Processor: "external"})
 	}
 	var complaints strings.Builder
 	n.Expiry(pass).Repeat(ctx, "expiry", pass, slog.New(slog.NewTextHandler(&complaints, nil)))

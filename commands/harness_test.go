@@ -95,7 +95,7 @@ func (n node) create(t *testing.T, key string, command domain.CreatePayment) dom
 
 func (n node) change(t *testing.T, key string, payment domain.PaymentID, command domain.Request) commands.Result {
 	t.Helper()
-	result, err := n.Change(t.Context(), intent(key), payment, command)
+	result, err := n.Change(t.Context(), intent(key), payment.Subject(), command)
 	assert.NoError(t, err) // not require: hooks call this from other goroutines
 	return result
 }

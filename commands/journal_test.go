@@ -30,7 +30,7 @@ func TestALostReplyIsAnsweredAsAFirstAnswer(t *testing.T) {
 	<-lost
 
 	lost = proxy.LoseReply([]byte(marked.Reference))
-	require.Equal(t, "succeeded", describe(n.Change(t.Context(), intent("k"), created.Payment.ID, domain.Capture{Amount: 400})))
+	require.Equal(t, "succeeded", describe(n.Change(t.Context(), intent("k"), created.Payment.ID.Subject(), domain.Capture{Amount: 400})))
 	<-lost
 	assert.Equal(t, []domain.EventType{"payment.created", "payment.authorized", "payment.captured"}, n.events(t, created.Payment.ID))
 }

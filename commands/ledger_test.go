@@ -46,7 +46,7 @@ func TestAReusedKeyNamesItsFirstOperation(t *testing.T) {
 		"a refusable one":   {other, 1001},
 		"a missing payment": {domain.PaymentID{9}, 300},
 	} {
-		_, err := n.Change(t.Context(), intent("k"), tc.payment, domain.Refund{Amount: tc.amount})
+		_, err := n.Change(t.Context(), intent("k"), tc.payment.Subject(), domain.Refund{Amount: tc.amount})
 		assert.Equal(t, &commands.KeyReusedError{ID: first.ID, First: &first}, err, name)
 	}
 	assert.Len(t, n.events(t, payment), 2)
@@ -70,7 +70,7 @@ func TestTenantsNeverMeet(t *testing.T) {
 	stranger.Tenant = domain.TenantID{2}
 	payment := n.create(t, "k", sale)
 	assert.Equal(t, "succeeded", describe(n.Create(t.Context(), stranger, authorize)))
-	_, err := n.Change(t.Context(), stranger, payment, domain.Refund{Amount: 1})
+	_, err := n.Change(t.Context(), stranger, payment.Subject(), domain.Refund{Amount: 1})
 	require.ErrorIs(t, err, domain.ErrNotFound)
 	assert.Len(t, n.events(t, payment), 1)
 }
@@ -81,7 +81,7 @@ func TestLimitsOfOnePayment(t *testing.T) {
 	large.Amount = 5000
 	payment := n.create(t, "k", large)
 	capture := func(i int) (commands.Result, error) {
-		return n.Change(t.Context(), intent(i), payment, domain.Capture{Amount: 1})
+		return n.Change(t.Context(), intent(i), payment.Subject(), domain.Capture{Amount: 1})
 	}
 	assert.Equal(t, map[string]int{"succeeded": 999, "too_many_operations": 1000, domain.ErrTooManyRefusals.Error(): 11}, race(2010, capture))
 	assert.Equal(t, map[string]int{"replayed": 1999, domain.ErrTooManyRefusals.Error(): 11}, race(2010, capture))

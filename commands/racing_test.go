@@ -28,7 +28,7 @@ func TestOneKeyRefundsOneOfTwoPayments(t *testing.T) {
 	nodes := twoNodes(t)
 	payments := [2]domain.PaymentID{nodes[0].create(t, "a", sale), nodes[0].create(t, "b", sale)}
 	assert.Equal(t, map[string]int{"succeeded": 1, "replayed": 19, "reused": 20}, race(40, func(i int) (commands.Result, error) {
-		return nodes[i%2].Change(t.Context(), intent("k"), payments[i/20], domain.Refund{Amount: 1})
+		return nodes[i%2].Change(t.Context(), intent("k"), payments[i/20].Subject(), domain.Refund{Amount: 1})
 	}))
 }
 
@@ -37,7 +37,7 @@ func TestHundredsQueuedOnOnePaymentAllFinish(t *testing.T) {
 	nodes := twoNodes(t)
 	payment := nodes[0].create(t, "k", sale)
 	outcomes := race(800, func(i int) (commands.Result, error) { // both nodes get each key
-		return nodes[i%2].Change(t.Context(), intent(i/2), payment, domain.Refund{Amount: 3})
+		return nodes[i%2].Change(t.Context(), intent(i/2), payment.Subject(), domain.Refund{Amount: 3})
 	})
 	assert.Equal(t, map[string]int{"succeeded": 333, "refund_exceeds_captured": 67, "replayed": 400}, outcomes)
 	assert.EqualValues(t, 999, nodes[1].change(t, "0", payment, domain.Refund{Amount: 3}).Payment.Refunded)

@@ -135,11 +135,11 @@ func (r *run) wait(t *rapid.T) {
 	due, err := r.reader.Lapsed(t.Context(), timeOf(r.hour), 1<<30)
 	require.NoError(t, err)
 	for _, p := range r.payments[1:] {
-		i := slices.IndexFunc(due, func(l domain.Lapsed) bool { return l.Payment.String() == p.id })
+		i := slices.IndexFunc(due, func(l domain.Lapsed) bool { return l.Subject.String() == p.id })
 		require.Equal(t, p.due(r.hour), i >= 0, "whether %s is due", p.id)
 		if i >= 0 {
 			intent := commands.Intent{Tenant: due[i].Tenant, Actor: domain.SystemActor, Key: domain.IdempotencyKey(p.id)}
-			result, err := r.ledger.Change(t.Context(), intent, due[i].Payment, domain.Expire{Processor: due[i].Processor})
+			result, err := r.ledger.Change(t.Context(), intent, due[i].Subject, domain.Expire{Processor: due[i].Processor})
 			require.NoError(t, err)
 			checkResult(t, p.expire(), result)
 			r.met["expired"]++
@@ -188,7 +188,7 @@ func (r *run) send(t *rapid.T, s submission) (commands.Result, error) {
 	if s.route != "payment" {
 		var id domain.PaymentID
 		require.NoError(t, id.UnmarshalText([]byte(s.payment.id)))
-		return r.ledger.Change(t.Context(), intent, id, map[string]domain.Request{
+		return r.ledger.Change(t.Context(), intent, id.Subject(), map[string]domain.Request{
 			"capture": domain.Capture{Amount: amount, Final: s.final}, "void": domain.Void{}, "refund": domain.Refund{Amount: amount},
 		}[s.route])
 	}
