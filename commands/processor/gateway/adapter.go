@@ -103,6 +103,7 @@ var types = map[domain.OperationType]Type{
 	domain.OperationVoid:      Void,
 	domain.OperationExpire:    Void,
 	domain.OperationRefund:    Refund,
+	domain.OperationPayout:    Payout,
 }
 
 var errUnsendable = errors.New("the operation cannot be put into the processor's protocol")
@@ -115,6 +116,9 @@ func encode(request processor.Request) ([]byte, error) {
 		PaymentID:     request.Payment.String(),
 		PaymentMethod: request.PaymentMethod,
 		Final:         request.Final,
+	}
+	if operation.Type == Payout {
+		operation.PaymentID, operation.Destination = request.Payout.String(), request.Destination
 	}
 	body, err := json.Marshal(&operation)
 	if err != nil || operation.Type == "" {

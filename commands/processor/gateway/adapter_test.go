@@ -71,6 +71,19 @@ func TestSendPutsTheOperation(t *testing.T) {
 	}
 }
 
+func TestAPayoutGoesUnderItsOwnID(t *testing.T) {
+	payout := processor.Request{
+		Operation: domain.OperationID{1}, Payout: domain.PayoutID{2},
+		Type: domain.OperationPayout, Amount: 500, Currency: "EUR", Destination: "bank_7",
+	}
+	outcome := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		assert.JSONEq(t, `{"type":"payout","amount":500,"currency":"EUR","destination":"bank_7","payment_id":"`+payout.Payout.String()+`"}`, string(body))
+		_, _ = io.WriteString(w, `{"status":"succeeded","amount":500,"currency":"EUR","reference":"r1"}`)
+	}).Send(t.Context(), payout)
+	assert.Equal(t, domain.Outcome{Verdict: domain.Done, Amount: 500, Currency: "EUR", Reference: "r1"}, outcome)
+}
+
 func TestOnlyAWellFormed200Counts(t *testing.T) {
 	const success = `{"status":"succeeded","amount":1000,"currency":"USD"}`
 	for name, tc := range map[string]struct {
@@ -158,6 +171,21 @@ func TestOnlyAFailureToConnectIsNotExecuted(t *testing.T) {
 	server.Close()
 	assert.Equal(t, domain.NotExecuted, adapter.Send(t.Context(), sale).Verdict)
 	assert.Equal(t, domain.Unsure, adapter.Observe(t.Context(), sale).Verdict)
+}
+
+func TestAPutIsUnsureThoughTheProcessorThenRefusesConnections(t *testing.T) {
+	server := httptest.NewUnstartedServer(nil)
+	server.Config.Handler = http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPut {
+			assert.NoError(t, server.Listener.Close())
+			panic(http.ErrAbortHandler)
+		}
+	})
+	server.Start()
+	defer server.Close()
+	adapter := connect(t, server.URL)
+	adapter.Observe(t.Context(), sale) // leaves a kept connection
+	assert.Equal(t, domain.Unsure, adapter.Send(t.Context(), sale).Verdict)
 }
 
 func TestAnAbandonedCallIsUnsure(t *testing.T) {

@@ -35,7 +35,7 @@ const (
 	NotFound       Status = "not_found"
 )
 
-// Operation is the body of PUT /operations/{id}.
+// Operation is the body of PUT /operations/{id}. A payout has no payment, so its PaymentID is the payout's own ID.
 type Operation struct {
 	Type          Type            `json:"type"`
 	Amount        domain.Amount   `json:"amount"`
