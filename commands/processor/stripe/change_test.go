@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"daybook/commands/processor"
 	"daybook/domain"
 	"daybook/test/stripetest"
 )
@@ -107,6 +108,35 @@ func TestVoidWhileTheCustomerIsAwaited(t *testing.T) {
 	assert.Equal(t, "already_captured", a.send(void, domain.Declined).Reason)
 	void.Captured = a.observe(late.Request, domain.Done).Amount
 	a.observe(void, domain.Declined)
+}
+
+func TestVoidIsNotDoneOverMoneyThatTheLedgerLacks(t *testing.T) {
+	for name, prepare := range map[string]func(account) (void processor.Request, take func()){
+		"sale that awaits the customer": func(a account) (processor.Request, func()) {
+			p := a.open(domain.OperationSale, stripetest.CardThreeDSecure)
+			return p.void(0), func() { a.Approve(p.Reference) }
+		},
+		"authorization": func(a account) (processor.Request, func()) {
+			p := a.open(domain.OperationAuthorize, stripetest.Card)
+			return p.void(0), func() { a.CaptureDirectly(p.Reference, 1) }
+		},
+		"partly captured authorization": func(a account) (processor.Request, func()) {
+			p := a.partlyCaptured()
+			return p.void(100), func() { a.CaptureDirectly(p.Reference, 1) }
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := newAccount(t)
+			late, take := prepare(a)
+			take()
+			raced, take := prepare(a)
+			a.BeforeNextWrite(take)
+			for _, void := range []processor.Request{late, raced} {
+				assert.Equal(t, "already_captured", a.send(void, domain.Declined).Reason)
+				a.observe(void, domain.Declined)
+			}
+		})
+	}
 }
 
 func TestRefundThatFailsLate(t *testing.T) {
