@@ -22,6 +22,23 @@ func (s *Server) Books(paymentID string) (books Books) {
 	return books
 }
 
+// PaidOut returns the amount of each transfer and payout that names one of Daybook's payouts, whatever became of it.
+func (s *Server) PaidOut(payoutID string) (amounts []int64) {
+	defer s.lock()()
+	count := func(money outgoing) {
+		if money.metadata["daybook_payout"] == payoutID {
+			amounts = append(amounts, money.amount)
+		}
+	}
+	for _, t := range s.transfers {
+		count(t.outgoing)
+	}
+	for _, p := range s.payouts {
+		count(p.outgoing)
+	}
+	return amounts
+}
+
 // Customer returns the customer that an intent was made for.
 func (s *Server) Customer(intentID string) string {
 	defer s.lock()()

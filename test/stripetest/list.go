@@ -39,6 +39,14 @@ func (s *Server) listRefunds(c call) reply {
 	return page(c, s.refunds, func(r *refund) bool { return r.intent.id == c.Get("payment_intent") })
 }
 
+func (s *Server) listTransfers(c call) reply {
+	return page(c, s.transfers, func(t *transfer) bool { return t.group == c.Get("transfer_group") })
+}
+
+func (s *Server) listPayouts(c call) reply {
+	return page(c, s.payouts, func(p *payout) bool { return p.created.Unix() >= c.number("created[gte]", 0) })
+}
+
 var metadataQuery = regexp.MustCompile(`^metadata\['(\w+)'\]:'(\w+)'$`)
 
 func (s *Server) searchIntents(c call) reply {

@@ -21,15 +21,17 @@ type Server struct {
 
 	t testing.TB
 
-	mu       sync.Mutex
-	ahead    time.Duration
-	serial   int
-	intents  []*intent
-	refunds  []*refund
-	disputes []*dispute
-	webhooks []Webhook
-	keys     map[string]*keyUse
-	writes   int
+	mu        sync.Mutex
+	ahead     time.Duration
+	serial    int
+	intents   []*intent
+	refunds   []*refund
+	disputes  []*dispute
+	transfers []*transfer
+	payouts   []*payout
+	webhooks  []Webhook
+	keys      map[string]*keyUse
+	writes    int
 	trouble
 }
 
@@ -50,12 +52,18 @@ func (s *Server) routes() http.Handler {
 		"POST /v1/payment_intents/{id}/capture": s.onIntent(s.captureIntent),
 		"POST /v1/payment_intents/{id}/cancel":  s.onIntent(s.cancelIntent),
 		"POST /v1/refunds":                      s.createRefund,
+		"POST /v1/transfers":                    s.createTransfer,
+		"POST /v1/payouts":                      s.createPayout,
 		"GET /v1/payment_intents":               s.listIntents,
 		"GET /v1/payment_intents/search":        s.searchIntents,
 		"GET /v1/payment_intents/{id}":          s.onIntent(showIntent),
 		"GET /v1/refunds":                       s.listRefunds,
 		"GET /v1/refunds/{id}":                  s.showRefund,
 		"GET /v1/disputes/{id}":                 s.showDispute,
+		"GET /v1/transfers":                     s.listTransfers,
+		"GET /v1/transfers/{id}":                s.showTransfer,
+		"GET /v1/payouts":                       s.listPayouts,
+		"GET /v1/payouts/{id}":                  s.showPayout,
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.admit(r, handle).write(w) })
 	}

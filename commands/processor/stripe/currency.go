@@ -44,6 +44,16 @@ func toStripe(amount domain.Amount, currency domain.Currency) (int64, error) {
 	return int64(amount) / step.iso * step.stripe, nil
 }
 
+// bankable reports whether Stripe can pay the amount to a bank. It charges in fractions of HUF and TWD, but pays none out.
+func bankable(amount domain.Amount, currency domain.Currency) bool {
+	switch currency.Canonical() {
+	case "HUF", "TWD":
+		return amount%100 == 0
+	default:
+		return true
+	}
+}
+
 // fromStripe converts an amount of either sign. It never rounds, but takes
 // any whole number of ISO minor units, since a fee need not keep to the step.
 func fromStripe(amount int64, currency sdk.Currency) (domain.Amount, error) {

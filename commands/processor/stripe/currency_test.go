@@ -48,6 +48,6 @@ func TestUnsendableRequestsMakeNoCall(t *testing.T) {
 	p := payment{opening(domain.OperationSale, "")}
 	assert.Equal(t, "payment_method_required", a.send(p.Request, domain.Declined).Reason)
 	assert.Equal(t, "payment_intent_unknown", a.send(p.refund(100), domain.Declined).Reason)
-	assert.Equal(t, "unsupported_operation", a.send(p.next("payout", 100, 0), domain.Declined).Reason)
+	assert.Equal(t, "unsupported_operation", a.send(p.next("barter", 100, 0), domain.Declined).Reason)
 	assert.Zero(t, a.Writes())
 }

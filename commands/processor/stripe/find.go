@@ -27,9 +27,7 @@ func (a *Adapter) findIntent(ctx context.Context, request processor.Request) (st
 	if request.Reference != "" {
 		return request.Reference, nil
 	}
-	isOurs := func(intent *sdk.PaymentIntent) bool {
-		return intent.Metadata[operationKey] == request.Operation.String()
-	}
+	isOurs := func(intent *sdk.PaymentIntent) bool { return madeBy(request, intent.Metadata) }
 	intent, searchErr := scan(ctx, a.searchIntents(ctx, request).All, isOurs)
 	if intent != nil {
 		return intent.ID, nil
@@ -51,11 +49,15 @@ func (a *Adapter) searchIntents(ctx context.Context, request processor.Request) 
 }
 
 func (a *Adapter) listIntents(ctx context.Context, request processor.Request) *sdk.V1List[*sdk.PaymentIntent] {
-	since := max(request.AcceptedAt.Add(-maxClockSkew).Unix(), 0)
 	return a.client.V1PaymentIntents.List(ctx, &sdk.PaymentIntentListParams{
 		ListParams:   sdk.ListParams{Limit: new(int64(pageSize))},
-		CreatedRange: &sdk.RangeQueryParams{GreaterThanOrEqual: since},
+		CreatedRange: sinceAccepted(request),
 	})
+}
+
+// sinceAccepted covers every time at which the operation can have made an object.
+func sinceAccepted(request processor.Request) *sdk.RangeQueryParams {
+	return &sdk.RangeQueryParams{GreaterThanOrEqual: max(request.AcceptedAt.Add(-maxClockSkew).Unix(), 0)}
 }
 
 // scan returns the first match. Nil without an error means that the whole list has none.

@@ -79,6 +79,12 @@ func TestStripeMockAcceptsEveryRequest(t *testing.T) {
 		"GET /v1/refunds":                       2,
 		"GET /v1/refunds/{id}":                  2,
 		"GET /v1/disputes/{id}":                 1,
+		"POST /v1/transfers":                    1,
+		"POST /v1/payouts":                      1,
+		"GET /v1/transfers":                     1,
+		"GET /v1/transfers/{id}":                1,
+		"GET /v1/payouts":                       3,
+		"GET /v1/payouts/{id}":                  1,
 	}, w.accepted)
 
 	header := http.Header{"Authorization": {"Bearer " + fake.APIKey}, "Content-Type": {"application/x-www-form-urlencoded"}}
@@ -86,7 +92,7 @@ func TestStripeMockAcceptsEveryRequest(t *testing.T) {
 	assert.Equal(t, http.StatusBadRequest, status, "the mock must be able to refuse")
 }
 
-// makeEveryRequest uses every parameter that the adapter has, and the second page of both lists.
+// makeEveryRequest uses every parameter that the adapter has, and the second page of each long list.
 func makeEveryRequest(a account) {
 	sale := opening(domain.OperationSale, stripetest.Card)
 	sale.Customer, sale.ReturnURL = "cus_ada", "https://shop.invalid/thanks"
@@ -95,12 +101,19 @@ func makeEveryRequest(a account) {
 	a.send(a.open(domain.OperationAuthorize, stripetest.Card).void(0), domain.Done)
 	a.send(a.partlyCaptured().void(100), domain.Done)
 
+	transfer, toBank := payout(stripetest.ConnectedAccount), payout(stripetest.BankAccount)
+	transfer.Reference = a.send(transfer, domain.Done).Reference
+	a.observe(transfer, domain.Done)
+	a.send(toBank, domain.InProgress)
+
 	for range 101 {
+		a.PayOutElsewhere()
 		a.SellElsewhere()
 		a.RefundDirectly(paid.Reference, 1)
 	}
 	a.LagSearch(stripetest.HoldLife)
 	a.observe(sale, domain.Done)
+	a.observe(toBank, domain.InProgress)
 	refund := paid.refund(300)
 	refund.Reference = a.send(refund, domain.Done).Reference
 	a.observe(refund, domain.Done)

@@ -34,8 +34,8 @@ func carryOut(ctx context.Context, request processor.Request, look planner) (out
 	return outcome, outcome.Verdict == domain.Declined
 }
 
-// change sends an operation on a payment that exists. A refusal is believed only
-// after a second look, because "already captured" may mean that the work is done.
+// change sends a payout, or an operation on a payment that exists. A refusal is believed
+// only after a second look, because "already captured" may mean that the work is done.
 func (a *Adapter) change(ctx context.Context, request processor.Request, look planner) domain.Outcome {
 	if reason := unsendable(request); reason != "" {
 		return declined(reason)
@@ -56,6 +56,10 @@ func unsendable(request processor.Request) string {
 	switch {
 	case opens && request.PaymentMethod == "" && request.Reference == "":
 		return "payment_method_required"
+	case request.Type == domain.OperationPayout:
+		if err := checkDestination(request); err != nil {
+			return describe(err)
+		}
 	case !opens && request.PaymentReference == "":
 		return "payment_intent_unknown"
 	case request.Type == domain.OperationVoid, request.Type == domain.OperationExpire:

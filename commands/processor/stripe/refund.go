@@ -34,9 +34,7 @@ func (a *Adapter) findRefund(ctx context.Context, request processor.Request) (*s
 		ListParams:    sdk.ListParams{Limit: new(int64(pageSize))},
 		PaymentIntent: &request.PaymentReference,
 	})
-	return scan(ctx, list.All, func(refund *sdk.Refund) bool {
-		return refund.Metadata[operationKey] == request.Operation.String()
-	})
+	return scan(ctx, list.All, func(refund *sdk.Refund) bool { return madeBy(request, refund.Metadata) })
 }
 
 func (a *Adapter) createRefund(ctx context.Context, request processor.Request) (domain.Outcome, error) {

@@ -1,4 +1,4 @@
-// Package stripe moves money through Stripe's payment intents and refunds.
+// Package stripe moves money through Stripe's payment intents, refunds, transfers and payouts.
 //
 // Two things keep an operation from taking effect twice. Its ID is the idempotency key of its one write,
 // which covers a write still under way. And that write leaves the ID in the object's metadata,
@@ -60,6 +60,8 @@ func (a *Adapter) Send(ctx context.Context, request processor.Request) domain.Ou
 		return a.change(ctx, request, a.planVoid)
 	case domain.OperationRefund:
 		return a.change(ctx, request, a.planRefund)
+	case domain.OperationPayout:
+		return a.change(ctx, request, a.planByDestination)
 	default:
 		return declined("unsupported_operation")
 	}
@@ -77,6 +79,8 @@ func (a *Adapter) Observe(ctx context.Context, request processor.Request) domain
 		look = a.planVoid
 	case domain.OperationRefund:
 		look = a.planRefund
+	case domain.OperationPayout:
+		look = a.planByDestination
 	default:
 		return notFound
 	}

@@ -22,16 +22,18 @@ type event struct {
 	ID   string `json:"id"`
 	Data struct {
 		Object struct {
-			ID            string `json:"id"`
-			Object        string `json:"object"`
-			PaymentIntent string `json:"payment_intent"`
+			ID            string            `json:"id"`
+			Object        string            `json:"object"`
+			PaymentIntent string            `json:"payment_intent"`
+			Metadata      map[string]string `json:"metadata"`
 		} `json:"object"`
 	} `json:"data"`
 }
 
 var idShape = regexp.MustCompile(`^\w{1,255}$`)
 
-// ReadWebhook implements processor.Adapter. A charge's event is a notice about its payment intent.
+// ReadWebhook implements processor.Adapter. A charge's event is a notice about its payment intent,
+// and a transfer's or payout's is one about the operation that its metadata names.
 func (a *Adapter) ReadWebhook(header http.Header, body []byte) (domain.Notice, error) {
 	if !a.vouchesFor(parseSignature(header.Get("Stripe-Signature")), body) {
 		return domain.Notice{}, processor.ErrBadSignature
@@ -51,7 +53,8 @@ func (a *Adapter) ReadWebhook(header http.Header, body []byte) (domain.Notice, e
 }
 
 func (e event) subject() (domain.NoticeKind, string) {
-	switch object := e.Data.Object; {
+	object := e.Data.Object
+	switch operation, ours := operationIn(object.Metadata); {
 	case object.Object == "payment_intent":
 		return domain.NoticePayment, object.ID
 	case object.Object == "charge" && object.PaymentIntent != "":
@@ -60,6 +63,8 @@ func (e event) subject() (domain.NoticeKind, string) {
 		return domain.NoticeRefund, object.ID
 	case object.Object == "dispute":
 		return domain.NoticeDispute, object.ID
+	case ours && (object.Object == "transfer" || object.Object == "payout"):
+		return domain.NoticeOperation, operation.String()
 	default:
 		return "", ""
 	}

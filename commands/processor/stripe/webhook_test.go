@@ -53,6 +53,7 @@ func TestSignedButOfNoUse(t *testing.T) {
 		{[]byte(`{"id": `), processor.ErrMalformed},
 		{[]byte(`{}`), processor.ErrMalformed},
 		{event(`{"object": "refund", "id": "../customers"}`), processor.ErrMalformed},
+		{event(`{"object": "transfer", "id": "tr_1", "metadata": {"daybook_operation": "x"}}`), processor.ErrIrrelevant},
 		{event(`{"object": "customer", "id": "cus_1"}`), processor.ErrIrrelevant},
 		{event(`{"object": "charge", "id": "ch_1", "payment_intent": null}`), processor.ErrIrrelevant},
 	} {
