@@ -41,6 +41,27 @@ func sampleEvents(t *testing.T) []domain.Event {
 		domain.Record[domain.Fact](header(webhook.Stream, webhook, 0),
 			&domain.WebhookReceived{Processor: bank, Notice: domain.Notice{WebhookID: "evt_1", Kind: domain.NoticeDispute, Object: "dp_1"}},
 			&domain.WebhookDeferred{Processor: bank, Reason: "no answer", NextAttemptAt: deadline}, &domain.WebhookHandled{Failure: "no answer"}),
+		samplesOfAccounts(t),
+	)
+}
+
+func samplesOfAccounts(t *testing.T) []domain.Event {
+	t.Helper()
+	shop := &wallet{t: t}
+	shop.do(fullOpen)
+	shop.Credit(50, "USD")
+	for _, request := range []domain.AccountRequest{fullTransfer, fullPayout, fullChange, transfer} {
+		shop.do(request)
+	}
+	return slices.Concat(
+		shop.events,
+		after(t, splitSale, domain.Refund{Amount: 100}).events,
+		after(t, fullAdjust).events,
+		afterDebit(t, fullHold, fullHoldCapture).events,
+		afterDebit(t, hold, domain.VoidHold{}).events[1:],
+		afterDebit(t, hold, domain.Expire{}).events[1:],
+		afterDebit(t, remotePayout, send, answer(domain.Done), hear(domain.Undone)).events,
+		afterDebit(t, remotePayout, send, answer(domain.Declined)).events[2:],
 	)
 }
 

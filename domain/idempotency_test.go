@@ -40,11 +40,35 @@ var (
 	fullReverse = domain.Reverse{Target: opening, Reason: "closed account", ProcessorReference: "rv_1"}
 	fullResolve = domain.Resolve{Target: opening, Outcome: "succeeded", Reason: "on the statement", ProcessorReference: "ch_4"}
 	fullObserve = domain.Observe{Target: opening, Reason: "a ticket"}
+
+	feeAndTax    = domain.Splits{{Account: "fee", Amount: 30}, {Account: "tax", Amount: 20}}
+	splitSale    = domain.CreatePayment{Amount: 1000, Currency: "USD", Processor: "external", Splits: feeAndTax, Metadata: domain.Metadata{"a": "1"}}
+	splitCapture = domain.Capture{Amount: 400, Final: true, ProcessorReference: "ch_2", Splits: feeAndTax}
+	splitRefund  = domain.Refund{Amount: 300, Reason: "broken", ProcessorReference: "re_1", Splits: feeAndTax}
+
+	fullOpen = domain.OpenAccount{
+		Name: "shop", Type: domain.Revenue, Metadata: domain.Metadata{"a": "1"},
+		Overdraft: domain.Overdraft{Limits: map[domain.Currency]domain.Amount{"USD": 5000, "EUR": 1}},
+	}
+	fullChange   = domain.ChangeAccount{Name: "shop", Overdraft: &domain.Overdraft{Unlimited: true}, Frozen: new(true), Reason: "a review"}
+	fullTransfer = domain.Transfer{
+		From: "shop", To: "main", Amount: 1000, Currency: "usd", Splits: feeAndTax, Reference: "order-1", Metadata: domain.Metadata{"a": "1"},
+	}
+	fullHold        = domain.Hold{Transfer: fullTransfer, ExpiresAt: new(deadline)}
+	fullHoldCapture = domain.CaptureHold{Amount: 400, Final: true, Splits: feeAndTax}
+	fullPayout      = domain.Payout{
+		Account: "shop", Amount: 1000, Currency: "usd", Processor: "external", Destination: "ba_1",
+		Reference: "week-1", ProcessorReference: "po_1", Metadata: domain.Metadata{"a": "1"},
+	}
+	fullAdjust = domain.Adjust{
+		Postings: []domain.Posting{{Debit: "fees:bank", Credit: "shop", Amount: 5, Currency: "usd"}, {Debit: "shop", Credit: "main", Amount: 7, Currency: "JPY"}},
+		Reason:   "a typo", EffectiveAt: new(deadline), Corrects: opening,
+	}
 )
 
 func TestOperationIDsNeverChange(t *testing.T) {
 	t.Parallel()
-	for want, command := range map[string]domain.Request{
+	for want, command := range map[string]domain.Keyed{
 		"op_6561e0a6e60d8761844b3424beb67105": domain.CreatePayment{},
 		"op_870d5dc49a2c86d38e8eddd52a702797": domain.Capture{},
 		"op_b655fed2a0d480888c42ac399c399d7f": domain.Void{},
@@ -54,6 +78,14 @@ func TestOperationIDsNeverChange(t *testing.T) {
 		"op_a1b3c95512f88544b3d01c3a38ca0bc3": domain.Reverse{},
 		"op_dbfbe2c0274d8143bcafba8696304e35": domain.Resolve{},
 		"op_aad618eac68a8c26bb646d1e4d7fc5e7": domain.Observe{},
+		"op_4543933c40e78233b1579d1277722f0b": domain.OpenAccount{},
+		"op_a150a23c508c8500af530122568880f4": domain.ChangeAccount{},
+		"op_9a8b26fb3b58834b98cb424953bc58c4": domain.Transfer{},
+		"op_6fc6aa86fa1b8873b2d18a9379cba0d0": domain.Hold{},
+		"op_4ad56a14aab1833ba45b265af315605f": domain.CaptureHold{},
+		"op_7a5903afb34883489909ce7c04c84dfd": domain.VoidHold{},
+		"op_24ae3320707a86738e3cf98b365d5dc0": domain.Payout{},
+		"op_d5449e680d26829385b6630cd1ff5975": domain.Adjust{},
 	} {
 		assert.Equal(t, want, domain.IdempotencyKey("order-1").Operation(tenant, command.Scope()).String(), command.Scope())
 	}
@@ -63,7 +95,10 @@ func TestOtherDerivedIDsNeverChange(t *testing.T) {
 	t.Parallel()
 	assert.Equal(t, "name_3dd36023c6628d18ab6c2ecc1b7154e9", domain.TenantName("demo").Subject().String())
 	assert.Equal(t, "key_cdf5852118db8c5095ba117e09918cf9", domain.KeySecretOf([24]byte{0xab}).ID().String())
-	assert.Equal(t, "prc_8f1a0cd00edd8f9ba269a81ae3df7c3a", bank.Subject(tenant).String())
+	assert.Equal(t, "prc_068fe079313c8ef1aa593fe2ba8626d6", bank.Subject(tenant).String())
+	assert.Equal(t, "acc_282e46a12e0b86c895ccd21c2d0d7b5e", domain.MainAccount.Subject(tenant).String())
+	assert.Equal(t, "acc_a70ffbccf13383aca659a97b01b34777", domain.Account("seller:1").Subject(tenant).String())
+	assert.Equal(t, "hld_101112131415061718191a1b1c1d1e1f", domain.HoldID(domain.Companion(opening)).String())
 	assert.Equal(t, "pwh_4bf84c4f643286baaf9dac37860e2881", bank.Webhook(tenant, "evt_1").String())
 	assert.Equal(t, "op_3e8aa3ea7ea781878156453a889f29eb", bank.OutsideRefund(tenant, "re_1").String())
 	events := domain.Record(domain.Header{ID: domain.EventID(payment)}, &domain.KeyRevoked{}, &domain.KeyRevoked{})
@@ -72,7 +107,7 @@ func TestOtherDerivedIDsNeverChange(t *testing.T) {
 
 func TestFingerprintsNeverChange(t *testing.T) {
 	t.Parallel()
-	for want, command := range map[string]domain.Request{
+	for want, command := range map[string]domain.Keyed{
 		"e02afaa678fa2f9a433e655d98868f60": sale,
 		"bfc71e3bf4afc3f28485bad6afb907c3": fullCreate,
 		"1c03348fe73501ea4a74bdd4cc5d9424": domain.Capture{Amount: 400},
@@ -85,9 +120,22 @@ func TestFingerprintsNeverChange(t *testing.T) {
 		"9d8630a50e6c20fa74eda18496766540": fullReverse,
 		"5e94d642009fc63d98ed10c4f7a8f19d": fullResolve,
 		"97fef2b4737917cb5c2d72e3750abf6f": fullObserve,
+		"687e454907ada8eabfb931b2a097e746": splitSale,
+		"ce41135207b4ccab7d97ec49c3628b3e": splitCapture,
+		"1aaf7358ba5ba1d97ec91a098bb44067": splitRefund,
+		"60a22c239f4b7b87d6c55f2763b6db01": domain.OpenAccount{Name: "shop", Type: domain.Liability},
+		"443c2a8639e740b0431d1d4c7b85f8fe": fullOpen,
+		"95a6cb5729fe844389d4efbd09737c0d": fullChange,
+		"dd132119f41b975a00e65f964ce8fd03": domain.ChangeAccount{Name: "shop", Overdraft: &domain.Overdraft{}, Frozen: new(false)},
+		"ca5631b5776a7eea56ba2597d5c4e80e": fullTransfer,
+		"7fd40c8debef980403aed6413b063e0e": fullHold,
+		"6f31f150432e589b095454b3d9655337": fullHoldCapture,
+		"152fcd221bbd85f008572d548f14e77a": fullPayout,
+		"5c147e383a0396d66fd9fa9e355020f0": fullAdjust,
 	} {
 		assert.Equal(t, want, fmt.Sprintf("%x", domain.FingerprintOf(payment, command)), "%+v", command)
 	}
+	assert.Equal(t, domain.FingerprintOf(payment, domain.Void{}), domain.FingerprintOf(payment, domain.VoidHold{}))
 }
 
 func fingerprintOfBody(t *testing.T, body string) domain.Fingerprint {
@@ -129,8 +177,11 @@ func TestFingerprintTellsRequestsApart(t *testing.T) {
 func TestFingerprintCoversEveryField(t *testing.T) {
 	t.Parallel()
 	create := fullCreate
-	create.Customer, create.ReturnURL = stripeCreate.Customer, stripeCreate.ReturnURL
-	for _, full := range []domain.Request{create, fullCapture, fullVoid, fullRefund, fullDispute, fullReverse, fullResolve, fullObserve} {
+	create.Customer, create.ReturnURL, create.Splits = stripeCreate.Customer, stripeCreate.ReturnURL, feeAndTax
+	for _, full := range []domain.Keyed{
+		create, splitCapture, fullVoid, splitRefund, fullDispute, fullReverse, fullResolve, fullObserve,
+		fullOpen, fullChange, fullTransfer, fullHold, fullHoldCapture, fullPayout, fullAdjust,
+	} {
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(full)) {
 			if field.Name == "Sighting" {
 				continue // the processor's word, which may differ on a repeat
@@ -138,7 +189,7 @@ func TestFingerprintCoversEveryField(t *testing.T) {
 			without := reflect.New(reflect.TypeOf(full)).Elem()
 			without.Set(reflect.ValueOf(full))
 			without.FieldByIndex(field.Index).SetZero()
-			assert.NotEqual(t, domain.FingerprintOf(payment, full), domain.FingerprintOf(payment, without.Interface().(domain.Request)),
+			assert.NotEqual(t, domain.FingerprintOf(payment, full), domain.FingerprintOf(payment, without.Interface().(domain.Keyed)),
 				"%T.%s", full, field.Name)
 		}
 	}

@@ -30,7 +30,7 @@ var (
 	chargeback      = domain.Movement{ID: "out", Amount: -700, Fee: 15}
 )
 
-// story is one payment's stream, on a node that can always call the processor.
+// story is one payment's or one debit's stream, on a node that can always call the processor.
 type story struct {
 	domain.History
 	t      *testing.T
@@ -43,7 +43,11 @@ type story struct {
 // after runs commands from noon on. An expiry comes when it is due.
 func after(t *testing.T, history ...any) *story {
 	t.Helper()
-	s := &story{t: t, now: noon}
+	return (&story{t: t, now: noon}).then(history...)
+}
+
+func (s *story) then(history ...any) *story {
+	s.t.Helper()
 	for _, command := range history {
 		if _, expires := command.(domain.Expire); expires {
 			s.now = deadline
@@ -59,8 +63,10 @@ func (s *story) try(command any) ([]domain.Event, error) {
 		command = next(s)
 	}
 	header := domain.Header{ID: domain.EventID(payment), Tenant: tenant, Subject: payment.Subject(), Revision: s.Length, Time: s.now, Actor: "till"}
-	if s.Payment.Exists() {
-		header.ID = domain.EventID{15: byte(s.Length)}
+	if s.Exists() {
+		header.ID, header.Subject = domain.EventID{15: byte(s.Length)}, s.Subject
+	} else if _, adjusts := command.(domain.Adjust); adjusts {
+		header.Subject = opening.Subject()
 	}
 	if _, keyed := command.(domain.Request); keyed {
 		header.Fingerprint = domain.Fingerprint{0xff}

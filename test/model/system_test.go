@@ -61,9 +61,9 @@ func (s timeless) Append(ctx context.Context, a eventstore.Append) error {
 // patient waits a minute for a read model, for the sake of a busy machine.
 type patient struct{ queries.Follower }
 
-func (p patient) Await(ctx context.Context, name projections.Name) (err error) {
+func (p patient) Await(ctx context.Context, names ...projections.Name) (err error) {
 	for range time.Minute / projections.MaxWait {
-		if err = p.Follower.Await(ctx, name); err == nil {
+		if err = p.Follower.Await(ctx, names...); err == nil {
 			break
 		}
 	}
