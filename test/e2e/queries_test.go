@@ -137,7 +137,7 @@ func badParameters(t *testing.T, s shop) {
 	for field, paths := range map[string][]string{
 		"limit":           {"/v1/payments?limit=0", "/v1/events?limit=1001", "/v1/entries?limit=ten", rig.PaymentPath(sale.ID) + "?limit=1"},
 		"status":          {"/v1/payments?status=paid", "/v1/operations?status=captured", "/v1/payments?status=voided&status=captured"},
-		"type":            {"/v1/operations?type=payout", "/v1/events?type=payment"},
+		"type":            {"/v1/operations?type=gift", "/v1/events?type=payment"},
 		"reference":       {"/v1/payments?reference=", "/v1/payments?reference=%00", "/v1/payments?reference=%ff"},
 		"ref":             {"/v1/payments?ref=order-a"},
 		"metadata":        {"/v1/payments?metadata=1"},

@@ -13,6 +13,8 @@ import (
 // books is all that the API says about a tenant's money, oldest first.
 type books struct {
 	payments      []domain.Payment
+	accounts      map[domain.Account]domain.AccountSetup
+	debits        map[domain.Subject]domain.Debit
 	operations    []domain.Operation
 	disputes      []queries.Dispute
 	discrepancies []queries.Discrepancy
@@ -29,7 +31,8 @@ type holding struct {
 type totals struct{ debits, credits, balance string }
 
 // CheckBooks is how every scenario ends. It requires that the tenant's debits equal its credits in each
-// currency, that no payment is overdrawn, and that a replay of its log gives what its queries give.
+// currency, that no payment or guarded debit is overdrawn, and that a replay of its log
+// gives what its queries give.
 func (c *Client) CheckBooks() {
 	c.t.Helper()
 	var (
@@ -42,6 +45,8 @@ func (c *Client) CheckBooks() {
 	})
 	replayed := replay(c.t, events)
 	requireSame(c, "payments", replayed.payments, served.payments)
+	require.Equal(c.t, replayed.accounts, served.accounts, "accounts")
+	require.Equal(c.t, replayed.debits, served.debits, "transfers, holds and payouts")
 	requireSame(c, "operations", replayed.operations, served.operations)
 	requireSame(c, "disputes", replayed.disputes, served.disputes)
 	requireSame(c, "discrepancies", replayed.discrepancies, served.discrepancies)
@@ -54,6 +59,13 @@ func (c *Client) readBooks() books {
 	b := books{
 		payments: c.Payments(""), operations: c.Operations(""), disputes: c.Disputes(""), discrepancies: c.Discrepancies(""),
 		entries: c.Entries(""), balances: map[holding]totals{},
+		accounts: map[domain.Account]domain.AccountSetup{}, debits: map[domain.Subject]domain.Debit{},
+	}
+	for _, account := range c.Accounts("") {
+		b.accounts[account.Name] = account
+	}
+	for _, debit := range slices.Concat(c.Transfers(""), c.Holds(""), c.Payouts("")) {
+		b.debits[debit.ID] = debit
 	}
 	slices.Reverse(b.payments)
 	slices.Reverse(b.operations)

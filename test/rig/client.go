@@ -46,6 +46,8 @@ type Answer struct {
 	Operation domain.Operation `json:"operation"`
 	Target    domain.Operation `json:"target"`
 	Payment   domain.Payment   `json:"payment"`
+	domain.DebitRef
+	Account domain.AccountSetup `json:"account"`
 }
 
 // Retryable reports whether the API asks for the same request again.

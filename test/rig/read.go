@@ -92,6 +92,30 @@ func (c *Client) Operation(id domain.OperationID) domain.Operation {
 	return Read[domain.Operation](c, OperationPath(id))
 }
 
+// Accounts returns all that pass a filter, by name.
+func (c *Client) Accounts(filter string) []domain.AccountSetup {
+	c.t.Helper()
+	return List[domain.AccountSetup](c, "/v1/accounts?"+filter)
+}
+
+// Transfers returns all that pass a filter, newest first.
+func (c *Client) Transfers(filter string) []domain.Debit {
+	c.t.Helper()
+	return List[domain.Debit](c, "/v1/transfers?"+filter)
+}
+
+// Holds returns all that pass a filter, newest first.
+func (c *Client) Holds(filter string) []domain.Debit {
+	c.t.Helper()
+	return List[domain.Debit](c, "/v1/holds?"+filter)
+}
+
+// Payouts returns all that pass a filter, newest first.
+func (c *Client) Payouts(filter string) []domain.Debit {
+	c.t.Helper()
+	return List[domain.Debit](c, "/v1/payouts?"+filter)
+}
+
 // Disputes returns all that pass a filter, newest first.
 func (c *Client) Disputes(filter string) []queries.Dispute {
 	c.t.Helper()

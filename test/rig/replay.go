@@ -2,6 +2,7 @@ package rig
 
 import (
 	"math/big"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,22 +23,30 @@ func replay(t testing.TB, events []Event) (b books) {
 		disputes   = map[domain.DisputeID]int{}
 		replays    []paymentReplay
 	)
+	b.accounts, b.debits = map[domain.Account]domain.AccountSetup{}, map[domain.Subject]domain.Debit{}
 	for _, event := range events {
 		require.False(t, seen[event.ID], "event %s is in the log twice", event.ID)
 		require.Equal(t, revisions[event.Subject], event.Revision, "the revision of event %s", event.ID)
 		seen[event.ID], revisions[event.Subject] = true, event.Revision+1
-		if !strings.HasPrefix(event.Subject.String(), "pay_") {
-			continue
+		data := event.Data
+		switch {
+		case event.Subject.IsPayment():
+			findOrAdd(&replays, payments, event.Subject).apply(t, event)
+		case data.Debit() != nil:
+			b.replayDebit(t, event)
+		case data.Account != nil:
+			b.accounts[data.Account.Name] = *data.Account
+		case event.Type == "tenant.created":
+			b.accounts["main"] = domain.AccountSetup{Name: "main", Type: "liability", CreatedAt: event.Time}
+		case event.Type != "adjustment.posted":
+			require.Empty(t, data.Postings, "the postings of event %s", event.ID)
 		}
-
-		data, payment := event.Data, findOrAdd(&replays, payments, event.Subject)
-		payment.apply(t, event)
 		switch {
 		case event.Type == "discrepancy.raised":
-			b.discrepancies = append(b.discrepancies, queries.Discrepancy{Discrepancy: data.Discrepancy, Payment: payment.ID, CreatedAt: event.Time})
+			b.discrepancies = append(b.discrepancies, queries.Discrepancy{Discrepancy: data.Discrepancy, Payment: event.Subject.Payment(), CreatedAt: event.Time})
 		case strings.HasPrefix(string(event.Type), "dispute."):
 			replayDispute(findOrAdd(&b.disputes, disputes, data.Dispute.ID), event)
-		default:
+		case data.Operation.Status != "":
 			replayOperation(t, findOrAdd(&b.operations, operations, data.Operation.ID), event)
 		}
 		b.entries = appendEntries(b.entries, event)
@@ -45,7 +54,7 @@ func replay(t testing.TB, events []Event) (b books) {
 	for _, payment := range replays {
 		b.payments = append(b.payments, payment.Payment)
 	}
-	b.balances = balancesOf(b.entries)
+	b.balances = b.balancesOfEntries()
 	return b
 }
 
@@ -60,7 +69,10 @@ func replayOperation(t testing.TB, operation *domain.Operation, event Event) {
 	t.Helper()
 	before, after := operation.Status, event.Data.Operation.Status
 	if before == "" {
-		*operation = domain.Operation{Payment: event.Subject.Stream, Actor: event.Actor, CreatedAt: event.Time}
+		*operation = domain.Operation{Payment: event.Subject.Payment(), Actor: event.Actor, CreatedAt: event.Time}
+		if debit := event.Data.Debit(); debit != nil {
+			operation.Debit = debit.ID
+		}
 	} else if !before.Open() {
 		stays := event.Type == "operation.observed" && after == before
 		require.True(t, stays || (before == domain.Succeeded && after == domain.Reversed), "event %s follows the end of its operation", event.ID)
@@ -84,7 +96,7 @@ func replayDispute(dispute *queries.Dispute, event Event) {
 func appendEntries(entries []queries.Entry, event Event) []queries.Entry {
 	for leg, posting := range event.Data.Postings {
 		entry := queries.Entry{
-			Event: event.ID, Leg: leg, Posting: posting, Payment: event.Subject.Stream, Operation: event.Data.Operation.ID,
+			Event: event.ID, Leg: leg, Posting: posting, Payment: event.Subject.Payment(), Operation: event.Data.Operation.ID,
 			ProcessorReference: event.Data.Operation.ProcessorReference, OccurredAt: event.Time, PostedAt: event.Time,
 		}
 		if n := len(entries); n > 0 && entries[n-1].PostedAt.After(event.Time) {
@@ -95,9 +107,9 @@ func appendEntries(entries []queries.Entry, event Event) []queries.Entry {
 	return entries
 }
 
-func balancesOf(entries []queries.Entry) map[holding]totals {
+func (b *books) balancesOfEntries() map[holding]totals {
 	debits, credits := sums[holding]{}, sums[holding]{}
-	for _, entry := range entries {
+	for _, entry := range b.entries {
 		amount, zero := big.NewInt(int64(entry.Amount)), new(big.Int)
 		debited, credited := holding{entry.Debit, entry.Currency}, holding{entry.Credit, entry.Currency}
 		debits.add(debited, amount)
@@ -108,10 +120,18 @@ func balancesOf(entries []queries.Entry) map[holding]totals {
 	balances := map[holding]totals{}
 	for h := range debits {
 		balance := new(big.Int).Sub(credits[h], debits[h])
-		if strings.HasPrefix(string(h.account), "processor:") || strings.HasPrefix(string(h.account), "fees:") {
+		if b.debitNormal(h.account) {
 			balance.Neg(balance)
 		}
 		balances[h] = totals{debits[h].String(), credits[h].String(), balance.String()}
 	}
 	return balances
+}
+
+func (b *books) debitNormal(account domain.Account) bool {
+	if setup, opened := b.accounts[account]; opened {
+		return setup.Type == "asset" || setup.Type == "expense"
+	}
+	prefix, _, _ := strings.Cut(string(account), ":")
+	return slices.Contains([]string{"processor", "bank", "fees", "fx"}, prefix)
 }

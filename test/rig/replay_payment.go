@@ -16,6 +16,8 @@ type paymentReplay struct {
 	held domain.Amount
 	// open holds the operations that have reserved an amount and not ended.
 	open map[domain.OperationID]domain.Progress
+	// shared is what the splits of captures and refunds have moved out of the payment's account.
+	shared netCredits
 }
 
 // apply requires the event to overdraw nothing, and its postings to be exactly the money that it moved.
@@ -24,7 +26,7 @@ func (p *paymentReplay) apply(t testing.TB, event Event) {
 	data := event.Data
 	if event.Revision == 0 {
 		require.NotNil(t, data.Terms, "the terms in event %s", event.ID)
-		p.open, p.Payment = map[domain.OperationID]domain.Progress{}, domain.Payment{
+		p.open, p.shared, p.Payment = map[domain.OperationID]domain.Progress{}, netCredits{}, domain.Payment{
 			ID: event.Subject.Stream, Amount: data.Operation.Amount, Currency: data.Operation.Currency,
 			Reference: data.Reference, Terms: *data.Terms, CreatedAt: event.Time,
 		}
@@ -49,11 +51,7 @@ func (p *paymentReplay) apply(t testing.TB, event Event) {
 		unposted.post(p.Processor.Fees(), p.Processor.Account(), movement.Fee, currency)
 		unposted.post(p.Processor.Account(), p.Account, movement.Amount, currency)
 	}
-	for _, posting := range data.Postings {
-		unposted.post(posting.Debit, posting.Credit, -posting.Amount, posting.Currency)
-	}
-	maps.DeleteFunc(unposted, func(_ holding, amount domain.Amount) bool { return amount == 0 })
-	require.Empty(t, unposted, "money that event %s moved but did not post", event.ID)
+	unposted.requirePosted(t, event)
 }
 
 func (p *paymentReplay) count(t testing.TB, event Event) {
@@ -63,6 +61,7 @@ func (p *paymentReplay) count(t testing.TB, event Event) {
 	case "payment.authorized":
 		p.held, p.ExpiresAt = amount, data.ExpiresAt
 	case "payment.captured":
+		p.shared.split(p.Account, data.Operation.Splits, 1, p.Currency)
 		if p.Captured += amount; data.Operation.Type == domain.OperationCapture {
 			require.LessOrEqual(t, amount, p.held, "what event %s captured", event.ID)
 			p.held -= amount
@@ -75,8 +74,10 @@ func (p *paymentReplay) count(t testing.TB, event Event) {
 		p.held = 0
 	case "payment.refunded":
 		p.Refunded += amount
+		p.shared.split(p.Account, data.Operation.Splits, -1, p.Currency)
 	case "refund.reversed":
 		p.Refunded -= amount
+		p.shared.split(p.Account, data.Operation.Splits, 1, p.Currency)
 	case "dispute.opened", "dispute.updated", "dispute.won", "dispute.lost":
 		for _, movement := range data.Movements {
 			if data.Dispute.Currency == p.Currency {
@@ -102,7 +103,12 @@ func (p *paymentReplay) reserved(kind domain.OperationType) (total domain.Amount
 
 // credits is what the payment's captures and refunds should have done to each account.
 func (p *paymentReplay) credits() netCredits {
-	net := netCredits{}
+	net := maps.Clone(p.shared)
+	for _, operation := range p.open {
+		if operation.Type == domain.OperationRefund {
+			net.split(p.Account, operation.Splits, -1, p.Currency)
+		}
+	}
 	net.post(p.Processor.Account(), p.Account, p.Captured-p.Refunded, p.Currency)
 	net.post(p.Account, "pending:refunds", p.reserved(domain.OperationRefund), p.Currency)
 	return net
@@ -114,4 +120,21 @@ type netCredits map[holding]domain.Amount
 func (n netCredits) post(debit, credit domain.Account, amount domain.Amount, currency domain.Currency) {
 	n[holding{debit, currency}] -= amount
 	n[holding{credit, currency}] += amount
+}
+
+// split hands each split its part out of what the rest's account got, or with a sign of -1 takes it back.
+func (n netCredits) split(rest domain.Account, splits domain.Splits, sign domain.Amount, currency domain.Currency) {
+	for _, part := range splits {
+		n.post(rest, part.Account, sign*part.Amount, currency)
+	}
+}
+
+// requirePosted requires the event's postings to come to exactly these credits, which it uses up.
+func (n netCredits) requirePosted(t testing.TB, event Event) {
+	t.Helper()
+	for _, posting := range event.Data.Postings {
+		n.post(posting.Debit, posting.Credit, -posting.Amount, posting.Currency)
+	}
+	maps.DeleteFunc(n, func(_ holding, amount domain.Amount) bool { return amount == 0 })
+	require.Empty(t, n, "money that event %s moved but did not post", event.ID)
 }

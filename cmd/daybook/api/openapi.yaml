@@ -46,7 +46,7 @@ paths:
       operationId: createPayment
       summary: Record a sale or an authorization
       x-role: write
-      parameters:
+      parameters: &keyParameters
         - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
         required: true
@@ -79,11 +79,7 @@ paths:
         - { name: status, in: query, schema: { $ref: "#/components/schemas/PaymentStatus" } }
         - { name: reference, in: query, schema: { type: string }, example: order-1 }
         - { name: account, in: query, schema: { type: string }, example: main }
-        - name: metadata
-          in: query
-          style: deepObject
-          description: "`metadata[cart]=81` selects payments with that key and value. The value may be empty."
-          schema: { $ref: "#/components/schemas/Metadata" }
+        - $ref: "#/components/parameters/MetadataFilter"
         - $ref: "#/components/parameters/Currency"
         - $ref: "#/components/parameters/From"
         - $ref: "#/components/parameters/To"
@@ -106,7 +102,7 @@ paths:
       tags: [Commands]
       operationId: capturePayment
       summary: Capture some or all of an authorization
-      description: Debits `processor:<name>` and credits the payment's account. A payment may be captured in several parts.
+      description: Debits `processor:<name>` and credits the payment's account and splits. A payment may be captured in several parts.
       x-role: write
       parameters: &changeParameters
         - $ref: "#/components/parameters/PaymentID"
@@ -143,7 +139,7 @@ paths:
       operationId: refundPayment
       summary: Return some or all of what is captured
       description: |
-        Debits the payment's account and credits `processor:<name>`. Until a processor has confirmed it, the amount
+        Debits the payment's account and splits, and credits `processor:<name>`. Until a processor has confirmed it, the amount
         waits in `pending:refunds`. A payment may be refunded in several parts.
       x-role: write
       parameters: *changeParameters
@@ -203,6 +199,283 @@ paths:
       responses:
         "200": { $ref: "#/components/responses/Events" }
         <<: *getProblems
+
+  /v1/accounts:
+    post:
+      tags: [Commands]
+      operationId: openAccount
+      summary: Open an account
+      description: An account must be open before a command names it, and is never closed. Every tenant has `main`.
+      x-role: write
+      parameters: *keyParameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/OpenAccount" }
+            example: { name: "seller:bo", overdraft: { USD: 5000 } }
+      responses: &guardedResponses
+        <<: *commandResponses
+        "422": { $ref: "#/components/responses/Refused" }
+    get:
+      tags: [Queries]
+      operationId: listAccounts
+      summary: List the accounts that have been opened, by name
+      x-role: read
+      parameters:
+        - { name: prefix, in: query, description: How the account's name starts., schema: { type: string }, example: "seller:" }
+        - { name: type, in: query, schema: { $ref: "#/components/schemas/AccountType" } }
+        - { name: frozen, in: query, schema: { type: boolean } }
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: A page of accounts.
+          content: { application/json: { schema: { $ref: "#/components/schemas/AccountList" } } }
+        <<: *listProblems
+
+  /v1/accounts/{name}:
+    get:
+      tags: [Queries]
+      operationId: getAccount
+      summary: Get an account's settings
+      x-role: read
+      parameters:
+        - $ref: "#/components/parameters/AccountName"
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: The account.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Account" } } }
+        <<: *getProblems
+
+  /v1/accounts/{name}/changes:
+    post:
+      tags: [Commands]
+      operationId: changeAccount
+      summary: Set an account's overdraft, or freeze or thaw it
+      x-role: admin
+      parameters:
+        - $ref: "#/components/parameters/AccountName"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/ChangeAccount" }
+            example: { frozen: true, reason: Under review }
+      responses: *changeResponses
+
+  /v1/transfers:
+    post:
+      tags: [Commands]
+      operationId: createTransfer
+      summary: Move money from one account to others
+      description: Refused if `from` is frozen, or if its credits less its debits, with its overdraft, do not cover the amount.
+      x-role: write
+      parameters: *keyParameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Transfer" }
+            example: { from: main, to: "seller:ann", amount: 100, currency: USD }
+      responses: *guardedResponses
+    get:
+      tags: [Queries]
+      operationId: listTransfers
+      summary: List transfers, newest first
+      x-role: read
+      parameters: &debitFilters
+        - { name: status, in: query, schema: { $ref: "#/components/schemas/DebitStatus" } }
+        - { name: reference, in: query, schema: { type: string } }
+        - { name: account, in: query, description: "Matches `from`, `to` or a payout's `account`, but not a split.", schema: { type: string } }
+        - $ref: "#/components/parameters/MetadataFilter"
+        - $ref: "#/components/parameters/Currency"
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: A page of transfers. Those that were refused are only operations.
+          content: { application/json: { schema: { $ref: "#/components/schemas/DebitList" } } }
+        <<: *listProblems
+
+  /v1/transfers/{id}:
+    get:
+      tags: [Queries]
+      operationId: getTransfer
+      summary: Get a transfer
+      x-role: read
+      parameters:
+        - { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/TransferID" } }
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: The transfer.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Debit" } } }
+        <<: *getProblems
+
+  /v1/holds:
+    post:
+      tags: [Commands]
+      operationId: createHold
+      summary: Set a transfer's money aside
+      description: Guarded as a transfer is. The amount waits in `held:<from>` until it is captured, voided or expires.
+      x-role: write
+      parameters: *keyParameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Hold" }
+            example: { from: main, to: "seller:ann", amount: 1000, currency: USD }
+      responses: *guardedResponses
+    get:
+      tags: [Queries]
+      operationId: listHolds
+      summary: List holds, newest first
+      x-role: read
+      parameters: *debitFilters
+      responses:
+        "200":
+          description: A page of holds. Those that were refused are only operations.
+          content: { application/json: { schema: { $ref: "#/components/schemas/DebitList" } } }
+        <<: *listProblems
+
+  /v1/holds/{id}:
+    get:
+      tags: [Queries]
+      operationId: getHold
+      summary: Get a hold
+      x-role: read
+      parameters:
+        - $ref: "#/components/parameters/HoldID"
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: The hold.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Debit" } } }
+        <<: *getProblems
+
+  /v1/holds/{id}/captures:
+    post:
+      tags: [Commands]
+      operationId: captureHold
+      summary: Move some or all of a hold on
+      x-role: write
+      parameters: &holdParameters
+        - $ref: "#/components/parameters/HoldID"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/CaptureHold" }
+            example: { amount: 400, final: true }
+      responses: *changeResponses
+
+  /v1/holds/{id}/voids:
+    post:
+      tags: [Commands]
+      operationId: voidHold
+      summary: Give back what is not captured
+      x-role: write
+      parameters: *holdParameters
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/VoidHold" }
+            example: {}
+      responses: *changeResponses
+
+  /v1/payouts:
+    post:
+      tags: [Commands]
+      operationId: createPayout
+      summary: Send an account's money out through a processor
+      description: Guarded as a transfer is. Until the processor has confirmed it, the amount waits in `pending:payouts`.
+      x-role: write
+      parameters: *keyParameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Payout" }
+            example: { account: main, amount: 100, currency: USD, processor: external }
+      responses: *guardedResponses
+    get:
+      tags: [Queries]
+      operationId: listPayouts
+      summary: List payouts, newest first
+      x-role: read
+      parameters: *debitFilters
+      responses:
+        "200":
+          description: A page of payouts. Those that were refused are only operations.
+          content: { application/json: { schema: { $ref: "#/components/schemas/DebitList" } } }
+        <<: *listProblems
+
+  /v1/payouts/{id}:
+    get:
+      tags: [Queries]
+      operationId: getPayout
+      summary: Get a payout
+      x-role: read
+      parameters:
+        - { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/PayoutID" } }
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: The payout.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Debit" } } }
+        <<: *getProblems
+
+  /v1/adjustments:
+    post:
+      tags: [Commands]
+      operationId: createAdjustment
+      summary: Book postings on your own word
+      description: No limit or freeze guards them, and they may name the ledger's own accounts.
+      x-role: admin
+      parameters: *keyParameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Adjust" }
+            example:
+              postings: [{ debit: "fees:external", credit: "processor:external", amount: 59, currency: USD }]
+              reason: The monthly fee
+      responses: *commandResponses
+
+  /v1/batch:
+    post:
+      tags: [Commands]
+      operationId: runBatch
+      summary: Send up to 1000 commands at once
+      description: |
+        Each command stands or falls alone, needs its own route's role and counts against the rate limit. Commands whose
+        paths name one payment, hold or account run in order, and the rest in any order. The batch itself has no key.
+      x-role: write
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Batch" }
+            example:
+              commands:
+                - { idempotency_key: order-2, path: /v1/payments, body: { amount: 1000, currency: USD, processor: external } }
+      responses:
+        "200":
+          description: What each command would have been answered alone, in the same order.
+          content: { application/json: { schema: { $ref: "#/components/schemas/BatchAnswer" } } }
+        <<: *listProblems
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "413": { $ref: "#/components/responses/TooLarge" }
 
   /v1/operations:
     get:
@@ -280,7 +553,7 @@ paths:
     post:
       tags: [Commands]
       operationId: reverseOperation
-      summary: Record that a refund on an external processor has come back
+      summary: Record that a refund or payout on an external processor has come back
       x-role: write
       parameters: *operationParameters
       requestBody:
@@ -498,6 +771,14 @@ components:
     PaymentID: { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/PaymentID" } }
     OperationID: { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/OperationID" } }
     PaymentFilter: { name: payment_id, in: query, schema: { $ref: "#/components/schemas/PaymentID" } }
+    HoldID: { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/HoldID" } }
+    AccountName: { name: name, in: path, required: true, schema: { $ref: "#/components/schemas/AccountName" } }
+    MetadataFilter:
+      name: metadata
+      in: query
+      style: deepObject
+      description: "`metadata[cart]=81` selects what has that key and value. The value may be empty."
+      schema: { $ref: "#/components/schemas/Metadata" }
     Currency:
       name: currency
       in: query
@@ -544,7 +825,7 @@ components:
 
   responses:
     Succeeded:
-      description: The operation succeeded and is on disk. A repeat shows the same operation, with the payment as it is now.
+      description: The operation succeeded and is on disk. A repeat shows the same operation, with its payment, hold or payout as it is now.
       headers:
         Location: { $ref: "#/components/headers/Location" }
         Idempotent-Replayed: { $ref: "#/components/headers/Replayed" }
@@ -601,8 +882,8 @@ components:
         | Code | When |
         |---|---|
         | `declined` | The processor would not authorize the payment |
-        | `failed` | A capture, void or refund failed, or the payment was cancelled while it awaited the customer |
-        | `reversed` | A refund had succeeded, and its money has come back |
+        | `failed` | A capture, void, refund or payout failed, or the payment was cancelled while it awaited the customer |
+        | `reversed` | A refund or payout had succeeded, and its money has come back |
       headers:
         Idempotent-Replayed: { $ref: "#/components/headers/Replayed" }
       content:
@@ -610,7 +891,7 @@ components:
           schema:
             allOf:
               - $ref: "#/components/schemas/Problem"
-              - required: [operation, payment]
+              - required: [operation]
                 properties: { code: { enum: [declined, failed, reversed] } }
     Forbidden:
       description: "`forbidden`: the API key's role is too low. Nothing is stored; retry only with another."
@@ -650,7 +931,7 @@ components:
               - required: [operation]
                 properties: { code: { enum: [idempotency_key_reused] } }
     TooLarge:
-      description: "`body_too_large`: the body is over 64 KiB, or a webhook's over 256 KiB. Nothing is stored; retry with a shorter one."
+      description: "`body_too_large`: the body is over 64 KiB, a webhook's over 256 KiB, or a batch's over 8 MiB. Nothing is stored; retry with a shorter one."
       content:
         application/problem+json:
           schema:
@@ -659,7 +940,7 @@ components:
               - properties: { code: { enum: [body_too_large] } }
     Refused:
       description: |
-        The payment's state forbids the command. The refusal is stored, and stays this key's answer whatever
+        The ledger's state forbids the command. The refusal is stored, and stays this key's answer whatever
         happens later. A new try needs a new key.
       headers:
         Idempotent-Replayed: { $ref: "#/components/headers/Replayed" }
@@ -668,7 +949,7 @@ components:
           schema:
             allOf:
               - $ref: "#/components/schemas/Problem"
-              - required: [operation, payment]
+              - required: [operation]
                 properties: { code: { $ref: "#/components/schemas/RefusalCode" } }
     TooMany:
       description: |
@@ -677,7 +958,7 @@ components:
         | Code | When | Retry |
         |---|---|---|
         | `rate_limited` | The tenant's commands, or its queries, are over `--rate-limit` on this node (by default 50000 a second) | Yes |
-        | `too_many_refusals` | The command would be refused, and the payment has 1000 refusals already | Helps only once the payment's state allows it |
+        | `too_many_refusals` | The command would be refused, and the payment or hold has 1000 refusals already | Helps only once the payment's state allows it |
         | `operation_in_progress` | The answer depends on an operation that is still open | Yes |
       headers:
         Retry-After: { $ref: "#/components/headers/RetryAfter" }
@@ -715,6 +996,10 @@ components:
   schemas:
     PaymentID: { type: string, pattern: "^pay_[0-9a-f]{32}$", example: pay_5d1c7e0a93b48f26a1c04e7b9d35f862 }
     OperationID: { type: string, pattern: "^op_[0-9a-f]{32}$", example: op_5d1c7e0a93b48f26a1c04e7b9d35f862 }
+    TransferID: { type: string, pattern: "^trf_[0-9a-f]{32}$" }
+    HoldID: { type: string, pattern: "^hld_[0-9a-f]{32}$" }
+    PayoutID: { type: string, pattern: "^pot_[0-9a-f]{32}$" }
+    DebitID: { type: string, pattern: "^(trf|hld|pot)_[0-9a-f]{32}$", description: "A transfer's, a hold's or a payout's ID." }
     AttemptID: { type: string, pattern: "^att_[0-9a-f]{32}$" }
     DisputeID: { type: string, pattern: "^dsp_[0-9a-f]{32}$" }
     DiscrepancyID: { type: string, pattern: "^dcy_[0-9a-f]{32}$" }
@@ -725,6 +1010,12 @@ components:
     Signed: { type: integer, format: int64, description: "Minor units, of either sign." }
     Total: { type: number, description: "A whole number of minor units. It can outgrow 64 bits, so do not read it as a float." }
     Currency: { type: string, pattern: "^[A-Z]{3}$", example: USD }
+    CurrencyInput: { type: string, pattern: "^[A-Za-z]{3}$", description: "The ISO 4217 code of a currency in use, in any case." }
+    AccountName:
+      type: string
+      pattern: "^[A-Za-z0-9_.:-]+$"
+      maxLength: 255
+      description: The prefixes `processor:`, `bank:`, `fees:`, `fx:`, `pending:` and `held:` are the ledger's own.
     Actor: { type: string, description: "An API key's name, `cli:<user>` for an administrative command, `processor:<name>` for a webhook, or `system`.", example: admin }
     Reference: { type: string, maxLength: 255, description: At most 255 bytes. It need not be unique. }
     Prose: { type: string, maxLength: 1000 }
@@ -743,10 +1034,11 @@ components:
       required: [amount, currency, processor]
       properties:
         amount: { $ref: "#/components/schemas/Amount" }
-        currency: { type: string, pattern: "^[A-Za-z]{3}$", description: "The ISO 4217 code of a currency in use, in any case." }
+        currency: { $ref: "#/components/schemas/CurrencyInput" }
         processor: { type: string, description: "Every tenant has `external`, which records money that moved elsewhere and succeeds at once." }
         capture: { $ref: "#/components/schemas/CaptureMode" }
         account: { type: string, default: main, description: The account that captures credit. }
+        splits: { $ref: "#/components/schemas/Splits" }
         payment_method: { type: string, maxLength: 255, description: A processor's token. It never enters the log. }
         customer: { type: string, maxLength: 255, description: Only for Stripe. The customer that owns the payment method. }
         return_url: { type: string, maxLength: 1000, description: Only for Stripe. Where the customer returns after a redirect. }
@@ -767,6 +1059,7 @@ components:
       properties:
         amount: { $ref: "#/components/schemas/Amount" }
         final: { type: boolean, default: false, description: Release whatever this capture leaves. }
+        splits: { $ref: "#/components/schemas/Splits" }
         processor_reference: { $ref: "#/components/schemas/Reference" }
     Void:
       type: object
@@ -780,6 +1073,7 @@ components:
       properties:
         amount: { $ref: "#/components/schemas/Amount" }
         reason: { $ref: "#/components/schemas/Prose" }
+        splits: { $ref: "#/components/schemas/Splits" }
         processor_reference: { $ref: "#/components/schemas/Reference" }
     RecordDispute:
       type: object
@@ -809,15 +1103,185 @@ components:
       properties:
         reason: { $ref: "#/components/schemas/Prose" }
         processor_reference: { $ref: "#/components/schemas/Reference" }
+    OpenAccount:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: { $ref: "#/components/schemas/AccountName" }
+        type: { $ref: "#/components/schemas/AccountType" }
+        overdraft: { $ref: "#/components/schemas/Overdraft" }
+        metadata: { $ref: "#/components/schemas/Metadata" }
+    ChangeAccount:
+      type: object
+      description: Give `overdraft`, `frozen` or both. An overdraft replaces the limits of every currency.
+      additionalProperties: false
+      properties:
+        overdraft: { $ref: "#/components/schemas/Overdraft" }
+        frozen: { type: boolean }
+        reason: { $ref: "#/components/schemas/Prose" }
+    Transfer:
+      type: object
+      additionalProperties: false
+      required: [from, to, amount, currency]
+      properties: &transfer
+        from: { $ref: "#/components/schemas/AccountName" }
+        to: { $ref: "#/components/schemas/AccountName" }
+        amount: { $ref: "#/components/schemas/Amount" }
+        currency: { $ref: "#/components/schemas/CurrencyInput" }
+        splits: { $ref: "#/components/schemas/Splits" }
+        reference: { $ref: "#/components/schemas/Reference" }
+        metadata: { $ref: "#/components/schemas/Metadata" }
+    Hold:
+      type: object
+      additionalProperties: false
+      required: [from, to, amount, currency]
+      properties:
+        <<: *transfer
+        expires_at: { type: string, format: date-time, description: "When the rest goes back: by default in 7 days, and always in the future." }
+    CaptureHold:
+      type: object
+      additionalProperties: false
+      required: [amount]
+      properties:
+        amount: { $ref: "#/components/schemas/Amount" }
+        final: { type: boolean, default: false, description: Release whatever this capture leaves. }
+        splits: { $ref: "#/components/schemas/Splits" }
+    VoidHold: { type: object, additionalProperties: false }
+    Payout:
+      type: object
+      additionalProperties: false
+      required: [account, amount, currency, processor]
+      properties:
+        account: { $ref: "#/components/schemas/AccountName" }
+        amount: { $ref: "#/components/schemas/Amount" }
+        currency: { $ref: "#/components/schemas/CurrencyInput" }
+        processor: { type: string }
+        destination: { type: string, maxLength: 255, description: The processor's ID for the recipient. Optional only on `external`. }
+        processor_reference: { $ref: "#/components/schemas/Reference" }
+        reference: { $ref: "#/components/schemas/Reference" }
+        metadata: { $ref: "#/components/schemas/Metadata" }
+    Adjust:
+      type: object
+      description: "`effective_at` is when the postings count from, and `corrects` the operation that was wrong."
+      additionalProperties: false
+      required: [postings, reason]
+      properties:
+        postings: { type: array, minItems: 1, maxItems: 100, items: { $ref: "#/components/schemas/Posting" } }
+        reason: { $ref: "#/components/schemas/Prose" }
+        effective_at: { $ref: "#/components/schemas/Time" }
+        corrects: { $ref: "#/components/schemas/OperationID" }
+    Batch:
+      type: object
+      additionalProperties: false
+      required: [commands]
+      properties:
+        commands:
+          type: array
+          minItems: 1
+          maxItems: 1000
+          items:
+            type: object
+            additionalProperties: false
+            required: [idempotency_key, path]
+            properties:
+              idempotency_key: { type: string, description: "The same key as in the header, without quotes." }
+              path: { type: string, description: That of any other command. }
+              body: { type: object, nullable: true }
+    BatchAnswer:
+      type: object
+      additionalProperties: false
+      required: [results, failed, pending]
+      properties:
+        results:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [status, body]
+            properties:
+              status: { type: integer, description: "After a 202, 429, 500 or 503, send the command again with the same key." }
+              replayed: { type: boolean, enum: [true], description: Stands for the header `Idempotent-Replayed`. }
+              body: { oneOf: [{ $ref: "#/components/schemas/Result" }, { $ref: "#/components/schemas/Problem" }] }
+        failed: { type: integer, minimum: 0, description: The results that are neither 201 nor 202. }
+        pending: { type: integer, minimum: 0, description: The results that are 202. }
     Result:
       type: object
       description: "`target` is the operation that this one resolves, observes or reverses."
       additionalProperties: false
-      required: [operation, payment]
+      required: [operation]
       properties:
         operation: { $ref: "#/components/schemas/Operation" }
         target: { $ref: "#/components/schemas/Operation" }
         payment: { $ref: "#/components/schemas/Payment" }
+        <<: &debits
+          transfer: { $ref: "#/components/schemas/Debit" }
+          hold: { $ref: "#/components/schemas/Debit" }
+          payout: { $ref: "#/components/schemas/Debit" }
+        account: { $ref: "#/components/schemas/Account" }
+
+    AccountType:
+      type: string
+      description: The balance of an `asset` or an `expense` is its debits less its credits. The default is `liability`.
+      enum: [asset, liability, equity, revenue, expense]
+    Overdraft:
+      description: How far transfers, holds and payouts may take an account's debits beyond its credits, by currency. The default is none.
+      oneOf:
+        - { type: string, enum: [unlimited] }
+        - { type: object, additionalProperties: { $ref: "#/components/schemas/Part" } }
+    Account:
+      type: object
+      additionalProperties: false
+      required: [name, type, overdraft, frozen, created_at]
+      properties:
+        name: { $ref: "#/components/schemas/AccountName" }
+        type: { $ref: "#/components/schemas/AccountType" }
+        overdraft: { $ref: "#/components/schemas/Overdraft" }
+        frozen: { type: boolean, description: "Whether transfers, holds and payouts from it are refused." }
+        metadata: { $ref: "#/components/schemas/Metadata" }
+        created_at: { $ref: "#/components/schemas/Time" }
+    Splits:
+      type: array
+      description: |
+        Each takes its amount, and the rest goes to `account` or `to`. A capture or refund without its own is shared
+        in proportion to what each account has left.
+      maxItems: 100
+      items:
+        type: object
+        additionalProperties: false
+        required: [account, amount]
+        properties:
+          account: { $ref: "#/components/schemas/AccountName" }
+          amount: { $ref: "#/components/schemas/Amount" }
+    DebitStatus:
+      type: string
+      description: A transfer or a payout has its operation's status, and a hold one of the last five.
+      enum: [pending, requires_action, unknown, succeeded, failed, reversed, authorized, partially_captured, captured, voided, expired]
+    Debit:
+      type: object
+      description: |
+        A transfer, a hold or a payout. A transfer has `from`, `to` and `splits`; a hold also `captured`, `capturable` and
+        `expires_at`; a payout `account`, `processor` and `destination`. Only its first event has `splits` and `metadata`.
+      additionalProperties: false
+      required: [id, status, amount, currency, created_at]
+      properties:
+        id: { $ref: "#/components/schemas/DebitID" }
+        status: { $ref: "#/components/schemas/DebitStatus" }
+        amount: { $ref: "#/components/schemas/Amount" }
+        currency: { $ref: "#/components/schemas/Currency" }
+        from: { $ref: "#/components/schemas/AccountName" }
+        to: { $ref: "#/components/schemas/AccountName" }
+        splits: { $ref: "#/components/schemas/Splits" }
+        captured: { $ref: "#/components/schemas/Part" }
+        capturable: { $ref: "#/components/schemas/Part" }
+        expires_at: { $ref: "#/components/schemas/Time" }
+        account: { $ref: "#/components/schemas/AccountName" }
+        processor: { type: string }
+        remote: { type: boolean, enum: [true], description: Present unless the processor is of kind `external`. }
+        destination: { type: string }
+        reference: { $ref: "#/components/schemas/Reference" }
+        metadata: { $ref: "#/components/schemas/Metadata" }
+        created_at: { $ref: "#/components/schemas/Time" }
 
     PaymentStatus:
       type: string
@@ -833,6 +1297,7 @@ components:
         remote: { type: boolean, enum: [true], description: Present unless the processor is of kind `external`. }
         account: { type: string }
         capture: { $ref: "#/components/schemas/CaptureMode" }
+        splits: { $ref: "#/components/schemas/Splits" }
         expires_at: { $ref: "#/components/schemas/Time" }
         customer: { type: string }
         return_url: { type: string }
@@ -879,7 +1344,8 @@ components:
     OperationType:
       type: string
       description: The last four record what a person said or asked, and go to no processor.
-      enum: [sale, authorize, capture, void, refund, expire, dispute, reversal, resolution, observation]
+      enum: [sale, authorize, capture, void, refund, expire, transfer, hold, payout, adjustment, open_account, change_account,
+        dispute, reversal, resolution, observation]
     OperationStatus:
       type: string
       description: The first three are open and the rest are final. On `external`, an operation ends at once as `succeeded` or `refused`.
@@ -890,15 +1356,18 @@ components:
         | Code | When |
         |---|---|
         | `capture_exceeds_authorized` | The amount is above `capturable` |
-        | `refund_exceeds_captured` | The amount is above `refundable` |
+        | `refund_exceeds_captured` | The amount is above `refundable`, or a split above what its account has left of the payment |
         | `authorization_expired` | A capture comes after `expires_at` |
         | `already_voided` | A void comes after another, with nothing captured |
         | `invalid_state` | A capture comes after the rest was released, a void finds nothing to release, or the command does not apply to its target |
-        | `too_many_operations` | The payment has had 1000 operations |
+        | `too_many_operations` | The payment or hold has had 1000 operations |
         | `capture_must_be_final` | A partial capture is not `final`, and the processor cannot capture twice |
         | `contradicts_processor` | A resolution goes against what the processor says |
+        | `insufficient_funds` | A transfer, hold or payout is above its account's funds and overdraft |
+        | `account_frozen` | A transfer, hold or payout comes from a frozen account |
+        | `account_exists` | An account of that name is open already |
       enum: [capture_exceeds_authorized, refund_exceeds_captured, authorization_expired, already_voided, invalid_state, too_many_operations,
-        capture_must_be_final, contradicts_processor]
+        capture_must_be_final, contradicts_processor, insufficient_funds, account_frozen, account_exists]
     Refusal:
       type: object
       additionalProperties: false
@@ -910,7 +1379,7 @@ components:
       type: object
       description: An operation as an event states it. `amount` is what was asked for, or what a void or an expiry released.
       additionalProperties: false
-      required: [id, type, status, amount, currency]
+      required: [id, type, status, amount]
       properties: &progress
         id: { $ref: "#/components/schemas/OperationID" }
         type: { $ref: "#/components/schemas/OperationType" }
@@ -923,6 +1392,7 @@ components:
         failure: { type: string, description: "Why it failed or was reversed, in the processor's or the operator's words." }
         final: { type: boolean, enum: [true], description: Marks a capture that leaves nothing capturable. }
         target_id: { $ref: "#/components/schemas/OperationID" }
+        splits: { $ref: "#/components/schemas/Splits" }
         processor: { type: string, description: "Present, as are the fields below, only if the operation goes to a processor." }
         attempts: { type: integer, minimum: 0, description: The calls that could move money. }
         tries_left: { type: integer, minimum: 0, description: How many more inconclusive calls the budget allows. }
@@ -932,7 +1402,7 @@ components:
       type: object
       description: All that one idempotency key has done. `amount` is what was asked for, or what a void or an expiry released.
       additionalProperties: false
-      required: [id, type, status, amount, currency, payment_id, actor, created_at]
+      required: [id, type, status, amount, actor, created_at]
       properties:
         <<: *progress
         next_action:
@@ -943,6 +1413,7 @@ components:
             url: { type: string, description: Where to send the customer. }
             client_secret: { type: string, description: For the processor's own browser or mobile library. }
         payment_id: { $ref: "#/components/schemas/PaymentID" }
+        debit_id: { $ref: "#/components/schemas/DebitID" }
         actor: { $ref: "#/components/schemas/Actor" }
         created_at: { $ref: "#/components/schemas/Time" }
       example:
@@ -1051,7 +1522,7 @@ components:
         A posting in the journal. `occurred_at` is its event's time. `posted_at` is that or, if later, the
         previous entry's `posted_at`, so it never runs backwards. A dispute's entry has no operation.
       additionalProperties: false
-      required: [event_id, leg, debit, credit, amount, currency, payment_id, occurred_at, posted_at]
+      required: [event_id, leg, debit, credit, amount, currency, occurred_at, posted_at]
       properties:
         event_id: { $ref: "#/components/schemas/EventID" }
         leg: { type: integer, minimum: 0, description: Numbers the postings of one event. }
@@ -1066,7 +1537,9 @@ components:
         posted_at: { $ref: "#/components/schemas/Time" }
     Balance:
       type: object
-      description: "`balance` is on the account's normal side: debits less credits for `processor:<name>` and `fees:<name>`, and the reverse for the rest."
+      description: |
+        `balance` is on the account's normal side: debits less credits for an asset, an expense and the prefixes
+        `processor:`, `bank:`, `fees:` and `fx:`, and the reverse for the rest.
       additionalProperties: false
       required: [account, currency, debits, credits, balance]
       properties:
@@ -1089,28 +1562,39 @@ components:
         | `processor_webhook.received` | WebhookData | A processor's webhook was stored |
         | `processor_webhook.deferred` | WebhookData | Asking about it failed, and will be tried again |
         | `processor_webhook.handled` | WebhookData | It was looked into or, with a `failure`, given up |
-        | `payment.created` | PaymentData | A payment was accepted. A sale on `external` has only `payment.captured` |
-        | `payment.authorized` | PaymentData | The amount is capturable |
-        | `payment.declined` | PaymentData | The processor would not authorize it |
-        | `payment.captured` | PaymentData | Money moved in |
-        | `payment.refunded` | PaymentData | Money moved back out |
-        | `payment.voided` | PaymentData | The rest was released on request |
-        | `payment.expired` | PaymentData | The rest was released at `expires_at` |
-        | `refund.failed` | PaymentData | What a refund had reserved was given back |
-        | `refund.reversed` | PaymentData | The money of a refund that had succeeded came back |
-        | `operation.accepted` | PaymentData | A capture, void or refund has reserved its amount |
-        | `operation.attempted` | PaymentData | A call that can move money may follow |
-        | `operation.observed` | PaymentData | There is evidence that moved no money |
-        | `operation.unknown` | PaymentData | The processor may or may not have acted |
-        | `operation.needs_operator` | PaymentData | The operation joined the operator's queue |
-        | `operation.failed` | PaymentData | A capture or void failed, or a payment was cancelled before it was authorized |
-        | `operation.refused` | PaymentData | A command was refused, and nothing changed |
-        | `operation.recorded` | PaymentData | A person reported, asked or decided something. Its consequences follow |
-        | `dispute.opened`, `dispute.updated`, `dispute.won`, `dispute.lost` | PaymentData | A dispute moved on |
-        | `discrepancy.raised` | PaymentData | The processor and the ledger disagree |
+        | `payment.created` | MoneyData | A payment was accepted. A sale on `external` has only `payment.captured` |
+        | `payment.authorized` | MoneyData | The amount is capturable |
+        | `payment.declined` | MoneyData | The processor would not authorize it |
+        | `payment.captured` | MoneyData | Money moved in |
+        | `payment.refunded` | MoneyData | Money moved back out |
+        | `payment.voided` | MoneyData | The rest was released on request |
+        | `payment.expired` | MoneyData | The rest was released at `expires_at` |
+        | `refund.failed` | MoneyData | What a refund had reserved was given back |
+        | `refund.reversed` | MoneyData | The money of a refund that had succeeded came back |
+        | `account.opened`, `account.changed` | MoneyData | An account's settings are now these |
+        | `transfer.posted` | MoneyData | Money moved between accounts |
+        | `hold.placed` | MoneyData | Money was set aside |
+        | `hold.captured` | MoneyData | Some of it moved on. A final capture also released the rest |
+        | `hold.voided`, `hold.expired` | MoneyData | The rest went back, on request or at `expires_at` |
+        | `payout.accepted` | MoneyData | A payout has reserved its amount. One on `external` has only `payout.paid` |
+        | `payout.paid` | MoneyData | Money moved out |
+        | `payout.failed`, `payout.reversed` | MoneyData | The money is back in its account, unpaid or returned |
+        | `adjustment.posted` | MoneyData | An admin booked postings |
+        | `operation.accepted` | MoneyData | A capture, void or refund has reserved its amount |
+        | `operation.attempted` | MoneyData | A call that can move money may follow |
+        | `operation.observed` | MoneyData | There is evidence that moved no money |
+        | `operation.unknown` | MoneyData | The processor may or may not have acted |
+        | `operation.needs_operator` | MoneyData | The operation joined the operator's queue |
+        | `operation.failed` | MoneyData | A capture or void failed, or a payment was cancelled before it was authorized |
+        | `operation.refused` | MoneyData | A command was refused, and nothing changed |
+        | `operation.recorded` | MoneyData | A person reported, asked or decided something. Its consequences follow |
+        | `dispute.opened`, `dispute.updated`, `dispute.won`, `dispute.lost` | MoneyData | A dispute moved on |
+        | `discrepancy.raised` | MoneyData | The processor and the ledger disagree |
       enum: [tenant.created, key.created, key.revoked, processor.added, processor.updated, processor.disabled,
         processor_webhook.received, processor_webhook.deferred, processor_webhook.handled,
         payment.created, payment.authorized, payment.declined, payment.captured, payment.refunded, payment.voided, payment.expired,
+        account.opened, account.changed, transfer.posted, hold.placed, hold.captured, hold.voided, hold.expired,
+        payout.accepted, payout.paid, payout.failed, payout.reversed, adjustment.posted,
         refund.failed, refund.reversed, operation.accepted, operation.attempted, operation.observed, operation.unknown,
         operation.needs_operator, operation.failed, operation.refused, operation.recorded,
         dispute.opened, dispute.updated, dispute.won, dispute.lost, discrepancy.raised]
@@ -1127,7 +1611,12 @@ components:
         type: { $ref: "#/components/schemas/EventType" }
         id: { $ref: "#/components/schemas/EventID" }
         source: { type: string, pattern: "^ten_[0-9a-f]{32}$", description: The tenant's ID. }
-        subject: { type: string, pattern: "^(pay|key|name|prc|pwh)_[0-9a-f]{32}$", description: "The payment, API key, tenant name, processor or webhook that it is about." }
+        subject:
+          type: string
+          pattern: "^(pay|acc|trf|hld|pot|op|key|name|prc|pwh)_[0-9a-f]{32}$"
+          description: |
+            The payment, account, hold, payout, adjustment, API key, tenant name, processor or webhook that it is about.
+            The first event of a transfer, hold or payout has its account as the subject.
         revision: { type: integer, minimum: 0, description: Numbers the events of one subject without gaps. }
         time: { $ref: "#/components/schemas/Time" }
         actor: { $ref: "#/components/schemas/Actor" }
@@ -1135,7 +1624,7 @@ components:
         last: { type: boolean, enum: [true], description: Marks a command's last event. State is whole only after such an event. }
         data:
           anyOf:
-            - $ref: "#/components/schemas/PaymentData"
+            - $ref: "#/components/schemas/MoneyData"
             - $ref: "#/components/schemas/TenantData"
             - $ref: "#/components/schemas/KeyData"
             - $ref: "#/components/schemas/ProcessorData"
@@ -1160,16 +1649,23 @@ components:
           terms: { processor: external, account: main, capture: automatic }
           postings:
             - { debit: "processor:external", credit: main, amount: 1000, currency: USD }
-    PaymentData:
+    MoneyData:
       type: object
-      description: "`payment_status` is the status that the event left, and `reference` is the payment's. A dispute or a discrepancy has no `operation`."
+      description: |
+        `payment_status`, `transfer`, `hold`, `payout` and `account` are as the event left them, and `reference` is the
+        payment's. `funds_seen` is the account's credits less its debits as a transfer, hold or payout found them.
+        A dispute or a discrepancy has no `operation`.
       additionalProperties: false
-      required: [payment_status]
+      minProperties: 1
       properties:
         operation: { $ref: "#/components/schemas/Progress" }
         payment_status: { $ref: "#/components/schemas/PaymentStatus" }
         reference: { $ref: "#/components/schemas/Reference" }
         terms: { $ref: "#/components/schemas/Terms" }
+        <<: *debits
+        account: { $ref: "#/components/schemas/Account" }
+        funds_seen: { $ref: "#/components/schemas/Total" }
+        effective_at: { $ref: "#/components/schemas/Time" }
         postings: { type: array, minItems: 1, items: { $ref: "#/components/schemas/Posting" } }
         evidence: { $ref: "#/components/schemas/Evidence" }
         has_token: { type: boolean, description: "On `payment.created`: a payment method waits in the vault." }
@@ -1229,6 +1725,12 @@ components:
     OperationList:
       <<: *page
       properties: { data: { type: array, items: { $ref: "#/components/schemas/Operation" } }, next: { $ref: "#/components/schemas/Next" } }
+    AccountList:
+      <<: *page
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Account" } }, next: { $ref: "#/components/schemas/Next" } }
+    DebitList:
+      <<: *page
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Debit" } }, next: { $ref: "#/components/schemas/Next" } }
     DisputeList:
       <<: *page
       properties: { data: { type: array, items: { $ref: "#/components/schemas/Dispute" } }, next: { $ref: "#/components/schemas/Next" } }
@@ -1281,3 +1783,4 @@ components:
                 id: { $ref: "#/components/schemas/OperationID" }
         payment: { $ref: "#/components/schemas/Payment" }
         target: { $ref: "#/components/schemas/Operation" }
+        <<: *debits

@@ -91,7 +91,7 @@ func TestSpecHasTheCodesEnums(t *testing.T) {
 	schemas := loadSpec(t).Components.Schemas
 	for _, name := range []string{
 		"PaymentStatus", "OperationStatus", "OperationType", "RefusalCode", "CaptureMode", "Role",
-		"DisputeStatus", "DiscrepancyKind", "ProcessorKind", "Source", "Verdict",
+		"DisputeStatus", "DiscrepancyKind", "ProcessorKind", "Source", "Verdict", "AccountType",
 	} {
 		assert.ElementsMatch(t, constantsOf(t, domainDir, name), schemas[name].Value.Enum, name)
 	}
@@ -121,7 +121,7 @@ func TestSpecExplainsEveryProblemCode(t *testing.T) {
 
 func TestSpecHasEachCommandsFields(t *testing.T) {
 	schemas := loadSpec(t).Components.Schemas
-	for _, request := range []domain.Request{
+	for _, request := range []domain.Keyed{
 		domain.CreatePayment{},
 		domain.Capture{},
 		domain.Void{},
@@ -130,6 +130,14 @@ func TestSpecHasEachCommandsFields(t *testing.T) {
 		domain.Resolve{},
 		domain.Observe{},
 		domain.Reverse{},
+		domain.OpenAccount{},
+		domain.ChangeAccount{},
+		domain.Transfer{},
+		domain.Hold{},
+		domain.CaptureHold{},
+		domain.VoidHold{},
+		domain.Payout{},
+		domain.Adjust{},
 	} {
 		var fields []string
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(request)) {
@@ -150,6 +158,9 @@ func TestSpecHasTheCodesLimits(t *testing.T) {
 	assert.EqualValues(t, domain.MaxProseCharacters, *schemas["Prose"].Value.MaxLength)
 	assert.EqualValues(t, domain.MaxMetadataKeys, *schemas["Metadata"].Value.MaxProps)
 	assert.EqualValues(t, domain.MaxMetadataCharacters, *schemas["Metadata"].Value.AdditionalProperties.Schema.Value.MaxLength)
+	assert.EqualValues(t, domain.MaxSplits, *schemas["Splits"].Value.MaxItems)
+	assert.EqualValues(t, domain.MaxAdjustmentPostings, *schemas["Adjust"].Value.Properties["postings"].Value.MaxItems)
+	assert.EqualValues(t, maxBatchCommands, *schemas["Batch"].Value.Properties["commands"].Value.MaxItems)
 	assert.Equal(t, queries.MaxLimit, int(*limit.Max))
 	assert.EqualValues(t, queries.DefaultLimit, limit.Default)
 }
