@@ -122,12 +122,8 @@ func (b *batches) sequences(ctx context.Context, key domain.Key, items []jsontex
 }
 
 func (b *batches) prepare(key domain.Key, item jsontext.Value) (batched, error) {
-	var command struct {
-		Key  domain.IdempotencyKey `json:"idempotency_key"`
-		Path string                `json:"path"`
-		Body jsontext.Value        `json:"body"`
-	}
-	if err := decodeBody(item, &command); err != nil {
+	command, err := decodeBatchItem(item)
+	if err != nil {
 		return batched{}, err
 	}
 	var match mux.RouteMatch

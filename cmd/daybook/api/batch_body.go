@@ -1,7 +1,9 @@
 package api
 
 import (
+	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -57,4 +59,20 @@ func readBatch(w http.ResponseWriter, r *http.Request) (batchItems, error) {
 		return nil, errBatchSize
 	}
 	return batch.Commands, nil
+}
+
+// batchItem is one of a batch's commands.
+type batchItem struct {
+	Key  domain.IdempotencyKey `json:"idempotency_key"`
+	Path string                `json:"path"`
+	Body jsontext.Value        `json:"body"`
+}
+
+// decodeBatchItem names a field of the body as it would be named had the command come alone.
+func decodeBatchItem(text jsontext.Value) (item batchItem, err error) {
+	err = decodeBody(text, &item)
+	if invalid, ok := errors.AsType[*domain.InvalidError](err); ok {
+		invalid.Field = strings.TrimPrefix(invalid.Field, "body.")
+	}
+	return item, err
 }
