@@ -36,6 +36,11 @@ func TestScenarios(t *testing.T) {
 		"disputes: above what is left":               excessiveDisputeIsFlagged,
 		"disputes: lost and then won":                disputeLostThenWon,
 		"disputes: an inquiry moves nothing":         inquiryMovesNothing,
+		"refunds: one with splits fails":             splitRefundFails,
+		"payouts: those pending count":               pendingPayoutsCount,
+		"payouts: the reply is lost":                 payoutLosesItsReply,
+		"payouts: one is returned":                   paidPayoutIsReturned,
+		"payouts: a chargeback stops them":           chargebackStopsPayouts,
 		"external: disputes":                         externalDispute,
 		"external: reversals":                        externalReversal,
 		"settings: a secret is rotated":              secretIsRotated,
@@ -48,6 +53,7 @@ func TestScenarios(t *testing.T) {
 		"stripe: lost replies":                       onStripe(stripeLostReplies),
 		"stripe: a saved 500":                        onStripe(stripeSaved500),
 		"stripe: a request that cannot be built":     onStripe(stripeCannotBeAsked),
+		"stripe: payouts":                            onStripe(stripePayouts),
 		"stripe: a dispute":                          onStripe(stripeDispute),
 	}.run(t)
 }
