@@ -20,6 +20,9 @@ const connectTimeout = 5 * time.Second
 // Open returns a pool of up to size connections, having checked that the database answers.
 func Open(ctx context.Context, url string, size int32) (*pgxpool.Pool, error) {
 	config, err := pgxpool.ParseConfig(url)
+	if malformed, ok := errors.AsType[*pgconn.ParseConfigError](err); ok {
+		malformed.ConnString = "…" // pgx quotes it, and hides the password only in some of its spellings
+	}
 	if err != nil {
 		return nil, fmt.Errorf("read the database URL: %w", err)
 	}

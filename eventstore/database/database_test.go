@@ -85,6 +85,13 @@ func TestOtherEncodingIsRefused(t *testing.T) {
 	require.ErrorContains(t, err, "ENCODING 'UTF8'")
 }
 
+func TestAMalformedURLIsNotQuoted(t *testing.T) {
+	t.Parallel()
+	_, err := database.Open(t.Context(), "host=127.0.0.1 port=none password = hunter2", 2)
+	require.ErrorContains(t, err, "invalid port")
+	require.NotContains(t, err.Error(), "hunter2")
+}
+
 func TestFrozenHolderOfALockIsEvicted(t *testing.T) {
 	t.Parallel()
 	address := testdb.URL(t)
