@@ -2,7 +2,9 @@ package commands_test
 
 import (
 	"errors"
+	"log/slog"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -50,6 +52,24 @@ func TestAnUnconfirmedAttemptIsLeftToRecovery(t *testing.T) {
 	s.recoverAfter(time.Second, task)
 	assert.Equal(t, []string{"tok_1"}, s.bank.tokens())
 	assert.EqualValues(t, "payment.captured", s.last(task))
+}
+
+func TestRecoveryReportsAnOutageByThePass(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.bank.say(domain.Unsure, domain.Done)
+	tasks := agenda{s.pay("a"), s.pay("b")}
+	s.advance(time.Minute)
+
+	var lines strings.Builder
+	errFull := errors.New("the disk is full")
+	config := s.config(func(func() error) error { return errFull })
+	config.Log = slog.New(slog.NewTextHandler(&lines, nil))
+	ledger := commands.NewLedger(config)
+	pass := ledger.Recovery(tasks)
+	require.Eventually(t, func() bool { _, err := pass(t.Context()); return errors.Is(err, errFull) }, patience, tick)
+	ledger.Close(t.Context())
+	assert.Empty(t, lines.String())
 }
 
 func TestAnAttemptIsNotSentAfterItsTime(t *testing.T) {

@@ -2,6 +2,8 @@ package commands
 
 import (
 	"context"
+	"fmt"
+	"sync/atomic"
 	"time"
 
 	"daybook/domain"
@@ -15,18 +17,23 @@ type Agenda interface {
 
 // Recovery takes up whatever is accepted and not final, and the webhooks that wait to be looked into.
 // It only starts the work, each piece in its processor's own room, and so never waits for a processor.
+// The next pass fails for the pieces that did, so an outage slows the passes and costs one line of log for each.
 func (l *Ledger) Recovery(agenda Agenda) Chore {
+	var failure atomic.Pointer[error]
 	return func(ctx context.Context) (more bool, err error) {
 		// Half of a processor's room stays free for new commands.
 		tasks, err := agenda.Due(ctx, l.config.Now(), MaxCalls/2)
 		for _, task := range tasks {
-			l.takeUp(task)
+			l.takeUp(task, &failure)
+		}
+		if last := failure.Swap(nil); last != nil && err == nil {
+			err = *last
 		}
 		return false, err
 	}
 }
 
-func (l *Ledger) takeUp(task domain.Task) {
+func (l *Ledger) takeUp(task domain.Task, failure *atomic.Pointer[error]) {
 	f := l.flights.start(lane{task.Tenant, task.Processor}, task.Topic())
 	if f == nil {
 		return
@@ -39,7 +46,7 @@ func (l *Ledger) takeUp(task domain.Task) {
 			work = l.lookInto
 		}
 		if err := work(ctx, f, on); err != nil {
-			l.config.Log.Error("recovery failed and will try again", "subject", task.Subject, "error", err)
+			failure.Store(new(fmt.Errorf("recover %s: %w", task.Subject, err)))
 		}
 	}()
 }
