@@ -14,13 +14,18 @@ import (
 	"daybook/domain"
 )
 
-// maxInFlight bounds the requests that a node works on, and with them its memory.
-const maxInFlight = 8192
+const (
+	// maxInFlight bounds the requests that a node works on, and with them its memory.
+	maxInFlight = 8192
+	// maxWebhooks is their share of that. Anyone may send one, and slowly, since it is read before it is trusted.
+	maxWebhooks = 1024
+)
 
 // admission decides whether there is room for a request.
 type admission struct {
 	perSecond int
 	inFlight  atomic.Int32
+	webhooks  atomic.Int32
 	limiters  sync.Map // allowance → *rate.Limiter
 }
 
@@ -48,6 +53,10 @@ func (s *server) admit(w http.ResponseWriter, r *http.Request, route route) erro
 		return newProblem(http.StatusServiceUnavailable, codeOverloaded, "this node is at its limit of requests in progress")
 	}
 	if route.role == signed {
+		defer s.admission.webhooks.Add(-1)
+		if s.admission.webhooks.Add(1) > maxWebhooks {
+			return newProblem(http.StatusServiceUnavailable, codeOverloaded, "this node is at its limit of webhooks in progress")
+		}
 		return route.handle(w, r, domain.Key{})
 	}
 	key, err := s.authenticate(r)
