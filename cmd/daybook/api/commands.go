@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/gorilla/mux"
 
@@ -12,7 +13,11 @@ import (
 	"daybook/domain"
 )
 
-const keyHeader = "Idempotency-Key"
+const (
+	keyHeader = "Idempotency-Key"
+	// commandTimeout allows for the longest call to a processor, and leaves time to answer.
+	commandTimeout = 50 * time.Second
+)
 
 // order is a command as it arrives, by itself or in a batch.
 type order struct {
@@ -86,7 +91,9 @@ func (run runner) serve(w http.ResponseWriter, r *http.Request, key domain.Key) 
 	if o.body, err = readBytes(w, r, maxBodyBytes); err != nil {
 		return err
 	}
-	result, err := run(r.Context(), o)
+	ctx, cancel := context.WithTimeout(r.Context(), commandTimeout)
+	defer cancel()
+	result, err := run(ctx, o)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"errors"
 	"net/http"
 
@@ -20,14 +21,16 @@ func (s *server) receiveWebhook(w http.ResponseWriter, r *http.Request, _ domain
 	if err != nil {
 		return err
 	}
+	ctx, cancel := context.WithTimeout(r.Context(), commandTimeout)
+	defer cancel()
 	path := mux.Vars(r)
-	tenant, err := s.Access.Tenant(r.Context(), domain.TenantName(path["tenant"]))
+	tenant, err := s.Access.Tenant(ctx, domain.TenantName(path["tenant"]))
 	if errors.Is(err, commands.ErrNoSuchTenant) {
 		return processor.ErrBadSignature
 	} else if err != nil {
 		return err
 	}
-	if err := s.Ledger.Receive(r.Context(), tenant, domain.Processor(path["name"]), r.Header, body); err != nil {
+	if err := s.Ledger.Receive(ctx, tenant, domain.Processor(path["name"]), r.Header, body); err != nil {
 		return err
 	}
 	w.WriteHeader(http.StatusNoContent)
