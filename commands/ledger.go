@@ -132,7 +132,8 @@ func (l *Ledger) answer(ctx context.Context, j *job) (Result, error) {
 		later.Replayed = result.Replayed
 		result = later
 	}
-	return result, l.Reveal(ctx, &result.Operation)
+	err = l.Reveal(ctx, &result.Operation)
+	return result, err
 }
 
 // run returns as soon as the job is stored.

@@ -128,7 +128,8 @@ func (p *Processors) settings(ctx context.Context, of lane, setup domain.Process
 	if err != nil {
 		return settings, fmt.Errorf("read the credentials of the processor %s: %w", setup.Name, err)
 	}
-	return settings, json.Unmarshal(content, &settings)
+	err = json.Unmarshal(content, &settings)
+	return settings, err
 }
 
 // Add connects a processor. One of kind external has no settings.
