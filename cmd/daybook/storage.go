@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -61,7 +62,10 @@ func (f storageFlags) open(ctx context.Context, log *slog.Logger) (_ *storage, e
 		return nil, err
 	}
 	s.onClose(s.pool.Close)
-	if s.vault, err = vault.Open(ctx, s.pool, secret); err != nil {
+	s.vault, err = vault.Open(ctx, s.pool, secret)
+	if s.private != nil && (errors.Is(err, vault.ErrWrongSecret) || errors.Is(err, vault.ErrShortSecret)) {
+		return nil, fmt.Errorf("%s is not the secret that this ledger was set up with; restore that file", f.DataDir.path(secretFile))
+	} else if err != nil {
 		return nil, err
 	}
 	s.onClose(s.vault.Close)

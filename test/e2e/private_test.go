@@ -66,6 +66,10 @@ func TestPrivateInstallation(t *testing.T) {
 		node.Client(t, successor).CheckBooks()
 	})
 	node.Stop(t)
+	step("a lost secret is named by its file", func(t *testing.T, _ shop) {
+		require.NoError(t, os.Remove(node.DataPath("secret")))
+		assert.Contains(t, in.Fail(t, strings.Fields(serve)...), "daybook-data/secret is not the secret")
+	})
 }
 
 func secretsArePrivate(t *testing.T, s shop) {
