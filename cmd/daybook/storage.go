@@ -69,7 +69,7 @@ func (f storageFlags) open(ctx context.Context, log *slog.Logger) (_ *storage, e
 		return nil, err
 	}
 	s.onClose(s.vault.Close)
-	if err := s.openLog(ctx, f.EventstoreURL); err != nil {
+	if err := s.openLog(ctx, f.EventstoreURL, log); err != nil {
 		return nil, err
 	}
 	return s, projections.Install(ctx, s.pool, s.store.Identity())
@@ -112,21 +112,24 @@ func (s *storage) startPrivate(ctx context.Context, dir dataDir, log *slog.Logge
 	return dir.readOrCreate(secretFile, rand.Text()+rand.Text())
 }
 
-func (s *storage) openLog(ctx context.Context, eventstoreURL string) (err error) {
-	var store interface {
-		eventstore.Store
-		Close()
-	}
+func (s *storage) openLog(ctx context.Context, eventstoreURL string, log *slog.Logger) error {
 	if eventstoreURL == "" {
-		store, err = postgres.Open(ctx, s.pool)
-	} else {
-		store, err = esdb.Open(ctx, eventstoreURL)
+		store, err := postgres.Open(ctx, s.pool)
+		if err == nil {
+			s.store = store
+			s.onClose(store.Close)
+		}
+		return err
 	}
-	if err == nil {
-		s.store = store
-		s.onClose(store.Close)
+	store, err := esdb.Open(ctx, eventstoreURL)
+	if err != nil {
+		return err
 	}
-	return err
+	s.onClose(store.Close)
+	timely := database.NewTimely(ctx, store, s.pool, time.Now, log)
+	s.store = timely
+	s.onClose(inBackground(ctx, timely.Watch))
+	return nil
 }
 
 func (s *storage) access() *commands.Access { return commands.NewAccess(s.store, time.Now) }
