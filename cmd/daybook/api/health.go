@@ -37,13 +37,16 @@ func live(w http.ResponseWriter, _ *http.Request, _ domain.Key) error {
 }
 
 func (s *server) ready(w http.ResponseWriter, r *http.Request, _ domain.Key) error {
-	ctx, cancel := context.WithTimeout(r.Context(), readinessTimeout)
-	defer cancel()
-	readiness, err := s.Readiness(ctx)
+	// The route needs no key, so checks that overlap share one, or they could take the pool from commands.
+	checked, err, _ := s.readinessChecks.Do("", func() (any, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), readinessTimeout)
+		defer cancel()
+		return s.Readiness(ctx)
+	})
 	if err != nil {
 		return errors.Join(queries.ErrUnavailable, err)
 	}
-	writeJSON(w, http.StatusOK, &readiness)
+	writeJSON(w, http.StatusOK, new(checked.(Readiness)))
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gorilla/mux"
+	"golang.org/x/sync/singleflight"
 	"golang.org/x/time/rate"
 
 	"daybook/commands"
@@ -29,7 +30,8 @@ type Config struct {
 
 type server struct {
 	Config
-	admission admission
+	admission       admission
+	readinessChecks singleflight.Group
 	// failureLog keeps an outage from writing a line for every request.
 	failureLog rate.Sometimes
 }
