@@ -3,9 +3,8 @@ package model
 import (
 	"cmp"
 	"errors"
-	"fmt"
+	"math/big"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -24,22 +23,28 @@ func TestTheLedgerAgreesWithTheModel(t *testing.T) {
 	t.Parallel()
 	s, met := newSystem(t), map[string]int{}
 	rapid.Check(t, func(t *rapid.T) {
-		r := newRun(s, met)
-		t.Repeat(map[string]func(*rapid.T){
-			"create": r.create, "capture": r.change("capture"), "void": r.change("void"), "refund": r.change("refund"),
-			"repeat": r.repeat, "wait": r.wait,
-		})
+		r := newRun(t, s, met)
+		t.Repeat(r.actions())
 		for _, tenant := range r.tenants {
+			r.refundInFull(t, tenant)
 			r.checkQueries(t, tenant)
 		}
 	})
 	for _, outcome := range []string{
-		"succeeded", "replayed", "reused", "not found", "invalid", "expired",
-		"capture_exceeds_authorized", "refund_exceeds_captured", "authorization_expired", "already_voided", "invalid_state",
+		"replayed", "reused", "not found", "invalid", "expired pay", "expired hld", "rounded", "refunded in full",
+		"payment succeeded", "payment.capture succeeded", "payment.capture capture_exceeds_authorized", "payment.capture authorization_expired",
+		"payment.void succeeded", "payment.void already_voided", "payment.void invalid_state",
+		"payment.refund succeeded", "payment.refund refund_exceeds_captured", "payment.dispute succeeded",
+		"operation.reversal succeeded", "operation.reversal invalid_state", "adjustment succeeded",
+		"account succeeded", "account account_exists", "account.change succeeded",
+		"transfer succeeded", "transfer insufficient_funds", "transfer account_frozen",
+		"hold succeeded", "hold insufficient_funds", "hold.capture succeeded", "hold.capture capture_exceeds_authorized", "hold.void succeeded",
+		"payout succeeded", "payout pending", "payout insufficient_funds",
 	} {
 		assert.Positive(t, met[outcome], "no sequence met the outcome %q", outcome)
 	}
 
+	require.NoError(t, s.follower.Await(t.Context(), projections.Names()...))
 	live := s.dump(t)
 	require.NoError(t, projections.Rebuild(t.Context(), s.pool, s.store, projections.Names(), func(_, _ eventstore.Position) {}))
 	assert.Equal(t, live, s.dump(t))
@@ -48,12 +53,17 @@ func TestTheLedgerAgreesWithTheModel(t *testing.T) {
 // run is one sequence of commands. Runs share a database, and each has two new tenants.
 type run struct {
 	system
-	ledger   *commands.Ledger
-	hour     int
-	tenants  []*tenant
-	ids      map[*tenant]domain.TenantID
-	payments []*payment
-	sent     []submission
+	ledger  *commands.Ledger
+	hour    int
+	tenants []*tenant
+	ids     map[*tenant]domain.TenantID
+	// payments, holds and targets are every tenant's. Each starts with one that nobody has, for commands to miss.
+	payments, holds []*payment
+	targets         []*operation
+	sent            []submission
+	// openings are the ledger's balances at the start of the hour openedAt.
+	openings map[*tenant]turnover
+	openedAt int
 	met      map[string]int
 }
 
@@ -63,95 +73,37 @@ type submission struct {
 	request
 }
 
-func newRun(s system, met map[string]int) *run {
-	r := &run{system: s, ids: map[*tenant]domain.TenantID{}, met: met}
-	r.ledger = commands.NewLedger(commands.Config{Store: s.store, Now: func() time.Time { return timeOf(r.hour) }})
-	for range 2 {
-		t := &tenant{keys: map[scopedKey]*operation{}}
-		r.tenants, r.ids[t] = append(r.tenants, t), domain.TenantID(uuid.New())
+func newRun(t *rapid.T, s system, met map[string]int) *run {
+	r := &run{
+		system: s, ids: map[*tenant]domain.TenantID{}, openings: map[*tenant]turnover{}, met: met,
+		payments: []*payment{{id: domain.PaymentID{1}.String()}}, holds: []*payment{{id: domain.HoldID{1}.String()}},
+		targets: []*operation{{id: domain.OperationID{0xff}.String()}},
 	}
-	// A payment that nobody has, for commands to miss.
-	r.payments = []*payment{{id: domain.PaymentID{1}.String()}}
+	now := func() time.Time { return timeOf(r.hour) }
+	r.ledger = commands.NewLedger(commands.Config{
+		Store: s.store, Now: now, Standings: s.standings, Processors: commands.NewProcessors(s.store, now, nil, nil), NoDispatch: true,
+	})
+	for range 2 {
+		id, err := commands.NewAccess(s.store, now).CreateTenant(t.Context(), "model", domain.TenantName("t"+uuid.NewString()))
+		require.NoError(t, err)
+		header := domain.Header{ID: domain.EventID(uuid.New()), Tenant: id, Subject: acquirerName.Subject(id), Time: now()}
+		s.append(t, domain.Record(header, &domain.ProcessorAdded{ProcessorSetup: domain.ProcessorSetup{Name: acquirerName, Kind: domain.KindHTTP}}))
+
+		added := newTenant()
+		r.tenants, r.ids[added] = append(r.tenants, added), id
+		r.submit(t, submission{added, "shop", request{route: "account", from: "shop", settings: account{overdraft: 10}}})
+		r.submit(t, submission{added, "fee", request{route: "account", from: "fee"}})
+	}
 	return r
 }
 
 func timeOf(hour int) time.Time { return time.Date(2027, 1, 1, hour, 0, 0, 0, time.UTC) }
 
-// Small amounts often add up to a payment's exactly.
-var amounts = rapid.SampledFrom([]int64{1, 2, 3, 4, 5, 6, 10, int64(domain.MaxAmount)})
-
-func oneIn(t *rapid.T, n int, label string) bool { return rapid.IntRange(1, n).Draw(t, label) == n }
-
-// key is mostly new, and otherwise one of a few that all routes and tenants share.
-func (r *run) key(t *rapid.T) string {
-	if oneIn(t, 3, "shared key") {
-		return rapid.SampledFrom([]string{"a", "b"}).Draw(t, "key")
-	}
-	return fmt.Sprint(len(r.sent))
-}
-
-func (r *run) pickTenant(t *rapid.T) *tenant {
-	return r.tenants[rapid.IntRange(0, 1).Draw(t, "tenant")]
-}
-
-func (r *run) create(t *rapid.T) {
-	request := request{
-		route: "payment", amount: amounts.Draw(t, "amount"), manual: !oneIn(t, 3, "sale"),
-		currency: rapid.SampledFrom([]string{"USD", "JPY"}).Draw(t, "currency"),
-	}
-	if rapid.Bool().Draw(t, "has expiry") {
-		request.expires = max(1, r.hour+rapid.IntRange(0, 4).Draw(t, "life"))
-	}
-	r.submit(t, submission{r.pickTenant(t), r.key(t), request})
-}
-
-func (r *run) change(route string) func(*rapid.T) {
-	return func(t *rapid.T) {
-		p := r.payments[len(r.payments)-1-rapid.IntRange(0, len(r.payments)-1).Draw(t, "payment's age")]
-		request, sender := request{route: route, payment: p}, p.owner
-		if route != "void" {
-			request.amount, request.final = amounts.Draw(t, "amount"), route == "capture" && oneIn(t, 3, "final")
-		}
-		if sender == nil || oneIn(t, 6, "by anyone") {
-			sender = r.pickTenant(t)
-		}
-		r.submit(t, submission{sender, r.key(t), request})
-	}
-}
-
-func (r *run) repeat(t *rapid.T) {
-	if len(r.sent) == 0 {
-		r.create(t)
-	}
-	r.submit(t, r.sent[rapid.IntRange(0, len(r.sent)-1).Draw(t, "earlier")])
-}
-
-// wait moves the clock, and sometimes lets expiry catch up with it.
-func (r *run) wait(t *rapid.T) {
-	r.hour += rapid.SampledFrom([]int{1, 2, 0, 7 * 24}).Draw(t, "hours")
-	if !oneIn(t, 2, "expire") {
-		return
-	}
-	due, err := r.reader.Lapsed(t.Context(), timeOf(r.hour), 1<<30)
-	require.NoError(t, err)
-	for _, p := range r.payments[1:] {
-		i := slices.IndexFunc(due, func(l domain.Lapsed) bool { return l.Subject.String() == p.id })
-		require.Equal(t, p.due(r.hour), i >= 0, "whether %s is due", p.id)
-		if i >= 0 {
-			intent := commands.Intent{Tenant: due[i].Tenant, Actor: domain.SystemActor, Key: domain.IdempotencyKey(p.id)}
-			result, err := r.ledger.Change(t.Context(), intent, due[i].Subject, domain.Expire{Processor: due[i].Processor})
-			require.NoError(t, err)
-			checkResult(t, p.expire(), result)
-			r.met["expired"]++
-		}
-	}
-}
-
-// submit gives a request to the model and to the ledger, which must answer alike.
+// submit gives a request to the ledger and to the model, which must answer alike.
 func (r *run) submit(t *rapid.T, s submission) {
 	r.sent = append(r.sent, s)
-	want, verdict := s.tenant.submit(s.key, s.request, r.hour)
 	result, err := r.send(t, s)
+	want, verdict := s.tenant.submit(s.key, s.request, r.hour, r.fairly(t, result.Operation.Splits))
 	r.met[verdict]++
 	switch verdict {
 	case "not found":
@@ -165,42 +117,102 @@ func (r *run) submit(t *rapid.T, s submission) {
 	default:
 		require.NoError(t, err)
 		require.Equal(t, verdict == "replayed", result.Replayed)
-		if want.payment.id == "" {
-			want.payment.id, r.payments = result.Payment.ID.String(), append(r.payments, want.payment)
+		if !result.Replayed {
+			r.remember(want, result)
 		}
 		checkResult(t, want, result)
-		r.met[want.outcome]++
+	}
+}
+
+// remember takes the ledger's names for what is new, so that later commands can be about it.
+func (r *run) remember(o *operation, result commands.Result) {
+	r.met[o.request.route+" "+o.outcome]++
+	switch route := o.request.route; {
+	case route == "payment":
+		o.payment.id, r.payments = result.Payment.ID.String(), append(r.payments, o.payment)
+	case route == "hold" && o.payment != nil:
+		o.payment.id, r.holds = result.Operation.Debit.String(), append(r.holds, o.payment)
+	case route == "payment.refund", o.paidOut != nil, o.outcome == "pending":
+		r.targets = append(r.targets, o)
+	}
+}
+
+// fairly accepts the ledger's shares if each is its exact proportion, rounded up or down.
+func (r *run) fairly(t *rapid.T, chosen domain.Splits) rounding {
+	return func(amount int64, left parts, rest string) parts {
+		var (
+			splits []split
+			total  int64
+		)
+		for _, s := range chosen {
+			splits = append(splits, split{string(s.Account), int64(s.Amount)})
+		}
+		for _, weight := range left {
+			total += max(0, weight)
+		}
+		shares := partsOf(amount, splits, rest)
+		for _, name := range accountNames {
+			exact := new(big.Rat).Mul(big.NewRat(amount, total), big.NewRat(max(0, left[name]), 1))
+			off := exact.Sub(exact, big.NewRat(shares[name], 1))
+			require.Negative(t, off.Abs(off).Cmp(big.NewRat(1, 1)), "%v is no fair share of %v", shares, left)
+			r.met["rounded"] += off.Sign()
+		}
+		return shares
 	}
 }
 
 func checkResult(t *rapid.T, want *operation, got commands.Result) {
 	want.id = cmp.Or(want.id, got.Operation.ID.String())
 	require.Equal(t, want.summary(), summarizeOperation(got.Operation))
-	require.Equal(t, want.payment.summary(), summarizePayment(got.Payment))
-	require.LessOrEqual(t, got.Payment.Captured+got.Payment.Capturable, got.Payment.Amount)
-	require.LessOrEqual(t, got.Payment.Refunded, got.Payment.Captured)
+	switch {
+	case want.payment == nil:
+		require.Zero(t, got.Payment)
+		require.Nil(t, got.Hold)
+	case got.Hold != nil:
+		require.Equal(t, want.payment.holdSummary(), summarizeHold(*got.Hold))
+	default:
+		require.Equal(t, want.payment.summary(), summarizePayment(got.Payment))
+		require.LessOrEqual(t, got.Payment.Captured+got.Payment.Capturable, got.Payment.Amount)
+		require.LessOrEqual(t, got.Payment.Refunded, got.Payment.Captured)
+	}
 }
 
-// send spells the request in one of the ways that mean the same.
-func (r *run) send(t *rapid.T, s submission) (commands.Result, error) {
-	intent := commands.Intent{Tenant: r.ids[s.tenant], Actor: "model", Key: domain.IdempotencyKey(s.key)}
-	amount := domain.Amount(s.amount)
-	if s.route != "payment" {
-		var id domain.PaymentID
-		require.NoError(t, id.UnmarshalText([]byte(s.payment.id)))
-		return r.ledger.Change(t.Context(), intent, id.Subject(), map[string]domain.Request{
-			"capture": domain.Capture{Amount: amount, Final: s.final}, "void": domain.Void{}, "refund": domain.Refund{Amount: amount},
-		}[s.route])
+// wait moves the clock, and sometimes lets expiry catch up with it.
+func (r *run) wait(t *rapid.T) {
+	if r.hour += rapid.SampledFrom([]int{1, 2, 0, 7 * 24}).Draw(t, "hours"); r.openedAt == 0 && r.hour > 0 {
+		r.openedAt = r.hour
+		for _, tenant := range r.tenants {
+			r.openings[tenant] = r.balances(t, tenant)
+		}
 	}
-	create := domain.CreatePayment{Amount: amount, Currency: domain.Currency(s.currency), Processor: "external"}
-	if rapid.Bool().Draw(t, "spelled otherwise") {
-		create.Currency, create.Account, create.Capture = domain.Currency(strings.ToLower(s.currency)), "main", "automatic"
+	if !oneIn(t, 2, "expire") {
+		return
 	}
-	if s.manual {
-		create.Capture = "manual"
+	due, err := r.reader.Lapsed(t.Context(), timeOf(r.hour), 1<<30)
+	require.NoError(t, err)
+	for _, p := range slices.Concat(r.payments[1:], r.holds[1:]) {
+		i := slices.IndexFunc(due, func(l domain.Lapsed) bool { return l.Subject.String() == p.id })
+		require.Equal(t, p.due(r.hour), i >= 0, "whether %s is due", p.id)
+		if i >= 0 {
+			intent := commands.Intent{Tenant: due[i].Tenant, Actor: domain.SystemActor, Key: domain.IdempotencyKey(p.id)}
+			result, err := r.ledger.Change(t.Context(), intent, due[i].Subject, domain.Expire{Processor: due[i].Processor})
+			require.NoError(t, err)
+			checkResult(t, p.expire(), result)
+			r.met["expired "+p.id[:3]]++
+		}
 	}
-	if s.expires != 0 {
-		create.ExpiresAt = new(timeOf(s.expires))
+}
+
+// refundInFull shows that whatever went before, refunding the rest leaves no account with any of a payment.
+func (r *run) refundInFull(t *rapid.T, tenant *tenant) {
+	for _, p := range tenant.payments {
+		if p.disputed > 0 || p.refundable() == 0 {
+			continue
+		}
+		r.submit(t, submission{tenant, p.id, request{route: "payment.refund", payment: p, amount: p.refundable()}})
+		for name, kept := range p.kept {
+			require.Zero(t, kept, "%s of %s", name, p.id)
+		}
+		r.met["refunded in full"]++
 	}
-	return r.ledger.Create(t.Context(), intent, create)
 }

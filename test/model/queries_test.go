@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/stretchr/testify/require"
@@ -15,29 +16,48 @@ import (
 
 const (
 	paymentFormat   = "%s %s: %d %s, captured %d, capturable %d, refunded %d, refundable %d"
+	holdFormat      = "%s %s: %d %s, captured %d, capturable %d"
 	operationFormat = "%s on %s: %d %s"
 )
 
 func (p *payment) summary() string {
-	return fmt.Sprintf(paymentFormat, p.id, p.status(), p.amount, p.currency, p.captured, p.capturable(), p.refunded, p.captured-p.refunded)
+	return fmt.Sprintf(paymentFormat, p.id, p.status(), p.amount, p.currency, p.captured, p.capturable(), p.refunded, p.refundable())
 }
 
 func summarizePayment(p domain.Payment) string {
 	return fmt.Sprintf(paymentFormat, p.ID, p.Status, p.Amount, p.Currency, p.Captured, p.Capturable, p.Refunded, p.Refundable)
 }
 
+func (p *payment) holdSummary() string {
+	return fmt.Sprintf(holdFormat, p.id, p.status(), p.amount, p.currency, p.captured, p.capturable())
+}
+
+func summarizeHold(h domain.Debit) string {
+	return fmt.Sprintf(holdFormat, h.ID, h.Status, h.Amount, h.Currency, h.Captured, h.Capturable)
+}
+
 func (o *operation) summary() string {
-	return fmt.Sprintf(operationFormat, o.id, o.payment.id, o.amount, o.outcome)
+	on := domain.PaymentID{}.String()
+	if o.payment != nil {
+		on = o.payment.id
+	}
+	return fmt.Sprintf(operationFormat, o.id, on, o.amount, o.outcome)
 }
 
 func summarizeOperation(o domain.Operation) string {
-	return fmt.Sprintf(operationFormat, o.ID, o.Payment, o.Amount, cmp.Or(string(o.Refusal.Code), string(o.Status)))
+	on := o.Payment.Subject()
+	if o.Debit == domain.HoldID(o.Debit.Stream).Subject() {
+		on = o.Debit
+	}
+	return fmt.Sprintf(operationFormat, o.ID, on, o.Amount, cmp.Or(string(o.Refusal.Code), string(o.Status)))
 }
 
 func (r *run) checkQueries(t *rapid.T, tenant *tenant) {
 	view := queries.View{Tenant: r.ids[tenant]}
 	require.Equal(t, each(tenant.payments, (*payment).summary),
 		reversed(each(all(t, view, queries.PaymentFilter{}, r.reader.Payments), summarizePayment)))
+	require.Equal(t, each(tenant.holds, (*payment).holdSummary),
+		reversed(each(all(t, view, queries.DebitFilter{Kind: domain.OperationHold}, r.reader.Debits), summarizeHold)))
 	require.Equal(t, each(tenant.operations, (*operation).summary),
 		reversed(each(all(t, view, queries.OperationFilter{}, r.reader.Operations), summarizeOperation)))
 
@@ -54,44 +74,48 @@ func (r *run) checkQueries(t *rapid.T, tenant *tenant) {
 	r.checkBooks(t, view, tenant)
 }
 
-// checkBooks holds both the journal and the balances to the model, in which each debit has its credit.
+// checkBooks holds both the journal and the balances to the model.
 func (r *run) checkBooks(t *rapid.T, view queries.View, tenant *tenant) {
-	want, journal, balances := turnover{}, turnover{}, turnover{}
-	for _, p := range tenant.payments {
-		want.post("processor:external", "main", p.currency, p.captured)
-		want.post("main", "processor:external", p.currency, p.refunded)
-	}
+	journal, carried := turnover{}, turnover{}
+	maps.Copy(carried, r.openings[tenant])
 	for _, e := range all(t, view, queries.EntryFilter{}, r.reader.Entries) {
 		journal.post(string(e.Debit), string(e.Credit), string(e.Currency), int64(e.Amount))
+		if !e.PostedAt.Before(timeOf(r.openedAt)) {
+			carried.post(string(e.Debit), string(e.Credit), string(e.Currency), int64(e.Amount))
+		}
 	}
-	for _, b := range all(t, view, queries.BalanceFilter{}, r.reader.Balances) {
-		balances[holding{string(b.Account), string(b.Currency)}] = sides{b.Debits.Int64(), b.Credits.Int64()}
-		main := want[holding{"main", string(b.Currency)}]
-		require.Equal(t, main.credits-main.debits, b.Balance.Int64(), "%s holds what was captured and not refunded", b.Account)
+	closing := r.balances(t, tenant)
+	require.Equal(t, tenant.books, journal)
+	require.Equal(t, tenant.books, closing)
+	require.Equal(t, closing, carried, "the opening balances plus the entries since")
+
+	sums := map[string]int64{}
+	for held, totals := range closing {
+		sums[held.currency] += totals.net()
 	}
-	require.Equal(t, want, journal)
-	require.Equal(t, want, balances)
+	for currency, sum := range sums {
+		require.Zero(t, sum, currency)
+	}
 }
 
-type (
-	holding  struct{ account, currency string }
-	sides    struct{ debits, credits int64 }
-	turnover map[holding]sides
-)
-
-func (t turnover) post(debit, credit, currency string, amount int64) {
-	if amount > 0 {
-		debited, credited := holding{debit, currency}, holding{credit, currency}
-		t[debited] = sides{t[debited].debits + amount, t[debited].credits}
-		t[credited] = sides{t[credited].debits, t[credited].credits + amount}
+func (r *run) balances(t *rapid.T, tenant *tenant) turnover {
+	balances := turnover{}
+	for _, b := range all(t, queries.View{Tenant: r.ids[tenant]}, queries.BalanceFilter{}, r.reader.Balances) {
+		totals := sides{b.Debits.Int64(), b.Credits.Int64()}
+		balances[holding{string(b.Account), string(b.Currency)}] = totals
+		if b.Account == external || b.Account == "bank:external" {
+			totals = sides{totals.credits, totals.debits}
+		}
+		require.Equal(t, totals.net(), b.Balance.Int64(), "%s on its normal side", b.Account)
 	}
+	return balances
 }
 
 // all reads a list in small pages, which puts its cursors to the test too.
 func all[Filter, Item any](
 	t *rapid.T, view queries.View, filter Filter, list func(context.Context, queries.View, Filter, queries.Page) (queries.List[Item], error),
 ) (items []Item) {
-	for page := (queries.Page{Limit: 3}); ; {
+	for page := (queries.Page{Limit: 7}); ; {
 		listed, err := list(t.Context(), view, filter, page)
 		require.NoError(t, err)
 		if items = append(items, listed.Data...); listed.Next == nil {

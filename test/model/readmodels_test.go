@@ -1,6 +1,7 @@
 package model
 
 import (
+	"context"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -49,15 +50,14 @@ func TestReadModelsFollowFaultyHistories(t *testing.T) {
 	}
 }
 
-func (s system) append(t *testing.T, events []domain.Event) {
-	t.Helper()
+func (s system) append(t require.TestingT, events []domain.Event) {
 	a := eventstore.Append{Stream: events[0].Subject.Stream, Expected: eventstore.Revision(events[0].Revision) - 1}
 	for _, event := range events {
 		data, err := event.Encode()
 		require.NoError(t, err)
 		a.Events = append(a.Events, eventstore.Event{ID: eventstore.ID(event.ID), Data: data})
 	}
-	require.NoError(t, s.store.Append(t.Context(), a))
+	require.NoError(t, s.store.Append(context.Background(), a))
 }
 
 func (s system) checkPayment(t *testing.T, want domain.Payment) {

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
+	"daybook/domain"
 	"daybook/eventstore"
 	"daybook/eventstore/postgres"
 	"daybook/projections"
@@ -30,9 +31,11 @@ func TestMain(m *testing.M) {
 
 // system is a log with live read models.
 type system struct {
-	pool   *pgxpool.Pool
-	store  eventstore.Store
-	reader *queries.Reader
+	pool      *pgxpool.Pool
+	store     eventstore.Store
+	follower  patient
+	standings patientStandings
+	reader    *queries.Reader
 }
 
 func newSystem(t *testing.T) system {
@@ -47,7 +50,9 @@ func newSystem(t *testing.T) system {
 	var running sync.WaitGroup
 	running.Go(func() { follower.Run(t.Context()) })
 	t.Cleanup(running.Wait)
-	return system{pool, timeless{store}, queries.NewReader(pool, store, patient{follower})}
+	standings := projections.NewStandings(pool, store, follower)
+	t.Cleanup(standings.Close)
+	return system{pool, timeless{store}, patient{follower}, patientStandings{standings}, queries.NewReader(pool, store, patient{follower})}
 }
 
 // timeless takes events of any time, so that a test can move the clock by days.
@@ -68,6 +73,17 @@ func (p patient) Await(ctx context.Context, names ...projections.Name) (err erro
 		}
 	}
 	return err
+}
+
+type patientStandings struct{ *projections.Standings }
+
+func (p patientStandings) Standing(ctx context.Context, tenant domain.TenantID, name domain.Account) (s domain.Standing, err error) {
+	for range time.Minute / projections.MaxWait {
+		if s, err = p.Standings.Standing(ctx, tenant, name); err == nil {
+			break
+		}
+	}
+	return s, err
 }
 
 // dump returns every row of every read model.
