@@ -140,11 +140,19 @@ func (s *Standings) loadMissing(ctx context.Context, calls []*standingCall) erro
 	if err := s.load(ctx, missing); err != nil {
 		return fmt.Errorf("read accounts' standings: %w", err)
 	}
-	if s.position == endOfLog {
-		loaded := s.known[missing[0]]
-		s.position = min(loaded.accountsAt, loaded.balancesAt)
-	}
 	return nil
+}
+
+// rewind goes back to where the tables were read. They are normally not behind the known
+// standings, but a crash can take back commits that the follower has already reported.
+func (s *Standings) rewind(to eventstore.Position) {
+	if to >= s.position {
+		return
+	}
+	for _, known := range s.known {
+		known.accountsAt, known.balancesAt = max(known.accountsAt, s.position), max(known.balancesAt, s.position)
+	}
+	s.position = to
 }
 
 // load is one statement, so the checkpoints are those of the rows.
@@ -167,6 +175,7 @@ func (s *Standings) load(ctx context.Context, keys []accountKey) error {
 		read   standing
 	)
 	_, err := pgx.ForEachRow(rows, []any{&number, &read.accountsAt, &read.balancesAt, &read.Setup, &read.Length, &read.Funds}, func() error {
+		s.rewind(min(read.accountsAt, read.balancesAt))
 		*s.known[keys[number-1]], read = read, standing{}
 		return nil
 	})

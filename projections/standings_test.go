@@ -1,0 +1,122 @@
+package projections_test
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"testing"
+
+	"github.com/google/uuid"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"daybook/domain"
+	"daybook/eventstore"
+	"daybook/projections"
+)
+
+// onShop is an event in the stream of the first tenant's account shop.
+func onShop(revision domain.Revision, fact domain.Fact) domain.Event {
+	tenant := domain.TenantID{1}
+	header := domain.Header{ID: domain.EventID(uuid.New()), Tenant: tenant, Subject: domain.Account("shop").Subject(tenant), Revision: revision, Time: noon}
+	return domain.Record(header, fact)[0]
+}
+
+func shopOpened() domain.Event {
+	return onShop(0, &domain.AccountOpened{Step: domain.Step{Account: &domain.AccountSetup{Name: "shop", Type: domain.Liability}}})
+}
+
+func shopPaysMain(revision domain.Revision, amount domain.Amount) domain.Event {
+	postings := []domain.Posting{{Debit: "shop", Credit: "main", Amount: amount, Currency: "USD"}}
+	return onShop(revision, &domain.TransferPosted{Step: domain.Step{Postings: postings}})
+}
+
+type standings struct {
+	*projections.Standings
+	t *testing.T
+}
+
+func (b books) standings(f *projections.Follower) standings {
+	s := projections.NewStandings(b.pool, b.store, f)
+	b.t.Cleanup(s.Close)
+	return standings{s, b.t}
+}
+
+// of has more patience than a command, for the sake of a busy machine.
+func (s standings) of(tenant domain.TenantID, account domain.Account) (standing domain.Standing) {
+	s.t.Helper()
+	require.EventuallyWithT(s.t, func(t *assert.CollectT) {
+		var err error
+		standing, err = s.Standing(s.t.Context(), tenant, account)
+		assert.NoError(t, err)
+	}, patience, tick)
+	return standing
+}
+
+func (s standings) dollars(account domain.Account) string {
+	s.t.Helper()
+	return s.of(domain.TenantID{1}, account).Funds["USD"].String()
+}
+
+func TestAStandingHasItsAccountsStreamAndEveryPosting(t *testing.T) {
+	t.Parallel()
+	b := newBooks(t)
+	s := b.standings(b.follow().Follower)
+	assert.Zero(t, s.of(domain.TenantID{1}, "shop"), "it is not open yet")
+
+	frozen := domain.AccountSetup{Name: "shop", Type: domain.Liability, Frozen: true, Overdraft: domain.Overdraft{Unlimited: true}}
+	b.append(shopOpened(), shopPaysMain(1, 5), sale(100), onShop(2, &domain.AccountChanged{Step: domain.Step{Account: &frozen}}))
+	for name, s := range map[string]standings{"from the log": s, "from the tables": b.standings(b.follow().Follower)} {
+		shop := s.of(domain.TenantID{1}, "shop")
+		assert.Equal(t, frozen, shop.Setup, name)
+		assert.EqualValues(t, 3, shop.Length, name)
+		assert.Equal(t, "105", s.dollars("main"), name)
+		assert.Zero(t, s.of(domain.TenantID{2}, "shop"), name)
+
+		shop.Credit(1000, "USD")
+		assert.Equal(t, "-5", s.dollars("shop"), "%s, whatever a caller does to its copy", name)
+	}
+}
+
+func TestStandingsCountEachPostingOnceThroughARebuild(t *testing.T) {
+	t.Parallel()
+	b := newBooks(t)
+	s := b.standings(b.follow().Follower)
+	b.append(shopOpened())
+
+	rebuilding, done := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() {
+		defer done()
+		assert.NoError(t, projections.Rebuild(t.Context(), b.pool, b.store, projections.Names(), func(_, _ eventstore.Position) {}))
+	})
+	for n := 1; n <= 20 || rebuilding.Err() == nil; n++ {
+		b.append(shopPaysMain(domain.Revision(n), 1), sale(2))
+		require.Equal(t, fmt.Sprint(-n), s.dollars("shop"))
+		if n >= 10 { // main joins when shop is already being followed
+			require.Equal(t, fmt.Sprint(3*n), s.dollars("main"))
+		}
+	}
+}
+
+// A crash can take back the read models' last commits, which the follower still believes in.
+func TestStandingsSurviveReadModelsThatGoBack(t *testing.T) {
+	t.Parallel()
+	b := newBooks(t)
+	b.append(shopOpened(), shopPaysMain(1, 5))
+	f, err := projections.NewFollower(t.Context(), b.pool, b.store, slog.New(slog.DiscardHandler))
+	require.NoError(t, err)
+	following, stop := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { f.Run(following) })
+	s := b.standings(f)
+	require.Equal(t, "-5", s.dollars("shop"))
+	stop()
+	running.Wait()
+
+	b.exec("DELETE FROM daybook_read.balances; UPDATE daybook.checkpoints SET position = 1 WHERE projection = 'balances'")
+	assert.Equal(t, "5", s.dollars("main"))
+	assert.Equal(t, "-5", s.dollars("shop"))
+}
