@@ -170,3 +170,5 @@ func outsideRefund(amount domain.Amount, verdict domain.Verdict) domain.AdoptRef
 func dispute(status domain.DisputeStatus, movements ...domain.Movement) domain.DisputeReport {
 	return domain.DisputeReport{Reference: "dp_1", Status: status, Movements: movements}
 }
+
+var sendBack = move(func(s *story) domain.Command { return domain.Reverse{Target: s.latest().ID} })
