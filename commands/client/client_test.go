@@ -38,6 +38,37 @@ func TestCommandsOnTheWire(t *testing.T) {
 	}, server.seen())
 }
 
+func TestAccountCommandsOnTheWire(t *testing.T) {
+	t.Parallel()
+	holdID := domain.HoldID{3}
+	c, server := serve(t, reply(http.StatusCreated, fmt.Sprintf(
+		`{"operation":{"id":"%s","status":"succeeded"},"account":{"name":"shop"},"hold":{"id":"%s","capturable":5}}`, operationID, holdID)))
+	transfer := domain.Transfer{From: "shop", To: "main", Amount: 5, Currency: "USD"}
+	must := func(result client.Result, err error) client.Result { require.NoError(t, err); return result }
+
+	opened := must(c.OpenAccount(t.Context(), "k", domain.OpenAccount{Name: "shop", Overdraft: domain.Overdraft{Unlimited: true}}))
+	assert.EqualValues(t, "shop", opened.Account.Name)
+	must(c.Transfer(t.Context(), "k", transfer))
+	hold := must(c.Hold(t.Context(), "k", domain.Hold{Transfer: transfer})).Hold
+	assert.EqualValues(t, 5, hold.Capturable)
+	must(c.CaptureHold(t.Context(), "k", hold.ID.Stream, domain.CaptureHold{Amount: 2}))
+	must(c.VoidHold(t.Context(), "k", hold.ID.Stream))
+	must(c.Payout(t.Context(), "k", domain.Payout{Account: "shop", Amount: 5, Currency: "USD", Processor: "external"}))
+
+	var requests []string
+	for _, request := range server.seen() {
+		requests = append(requests, request.target+" "+request.body)
+	}
+	assert.Equal(t, []string{
+		`POST /v1/accounts {"name":"shop","overdraft":"unlimited"}`,
+		`POST /v1/transfers {"from":"shop","to":"main","amount":5,"currency":"USD"}`,
+		`POST /v1/holds {"from":"shop","to":"main","amount":5,"currency":"USD"}`,
+		`POST /v1/holds/` + holdID.String() + `/captures {"amount":2}`,
+		`POST /v1/holds/` + holdID.String() + `/voids {}`,
+		`POST /v1/payouts {"account":"shop","amount":5,"currency":"USD","processor":"external"}`,
+	}, requests)
+}
+
 func TestFaultsAreRetriedWithTheSameRequest(t *testing.T) {
 	t.Parallel()
 	for name, fault := range map[string]http.HandlerFunc{

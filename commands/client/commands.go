@@ -12,10 +12,12 @@ import (
 	"daybook/domain"
 )
 
-// Result is an operation and its payment, as they were when the server answered.
+// Result is an operation and what it is about, as they were when the server answered.
 type Result struct {
 	Operation domain.Operation `json:"operation"`
 	Payment   domain.Payment   `json:"payment"`
+	domain.DebitRef
+	Account *domain.AccountSetup `json:"account"`
 	// Replayed is set when an earlier request stored the operation, perhaps an attempt of this same call.
 	Replayed bool `json:"-"`
 }
@@ -42,7 +44,7 @@ func (c *Client) Refund(ctx context.Context, key domain.IdempotencyKey, payment 
 
 func paymentPath(id domain.PaymentID) string { return "/v1/payments/" + id.String() }
 
-func (c *Client) run(ctx context.Context, key domain.IdempotencyKey, path string, command domain.Command) (Result, error) {
+func (c *Client) run(ctx context.Context, key domain.IdempotencyKey, path string, command domain.Keyed) (Result, error) {
 	if err := key.Validate(); err != nil {
 		return Result{}, fmt.Errorf("the idempotency key %w", err)
 	}
