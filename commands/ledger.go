@@ -50,12 +50,14 @@ func (e *KeyReusedError) Error() string {
 var ErrUnavailable = errors.New("the log is unavailable")
 
 // Config is what a ledger works with. For external payments alone, Store and Now are enough.
+// Commands on accounts also need Standings.
 type Config struct {
 	Store eventstore.Store
 	// Now stamps events.
-	Now        func() time.Time
-	Standings  Standings
-	Vault      Vault
+	Now       func() time.Time
+	Standings Standings
+	Vault     Vault
+	// Processors may be nil. The ledger then knows only the processor external, and calls nobody.
 	Processors *Processors
 	Policy     domain.RecoveryPolicy
 	// NoDispatch accepts commands and calls no processor, which leaves them to another node's recovery.
@@ -74,6 +76,8 @@ type Ledger struct {
 
 // NewLedger returns a ledger that is ready for commands.
 func NewLedger(config Config) *Ledger {
+	config.NoDispatch = config.NoDispatch || config.Processors == nil
+	config.Log = cmp.Or(config.Log, slog.Default())
 	return &Ledger{config: config, journal: journal{config.Store}, opened: newCache[target, struct{}](knownAccounts)}
 }
 

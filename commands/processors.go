@@ -63,9 +63,12 @@ func newCache[K comparable, V any](size int) *lru.Cache[K, V] {
 }
 
 // Setup returns a processor's settings, or the zero value if the tenant has no such processor.
+// A nil Processors has only the external one.
 func (p *Processors) Setup(ctx context.Context, tenant domain.TenantID, name domain.Processor) (domain.ProcessorSetup, error) {
 	if name == domain.ExternalProcessor {
 		return domain.ProcessorSetup{Name: name, Kind: domain.KindExternal}, nil
+	} else if p == nil {
+		return domain.ProcessorSetup{}, nil
 	}
 	of, asked := lane{tenant, name}, p.now()
 	known, _ := p.setups.Get(of)

@@ -67,3 +67,15 @@ func TestADisabledProcessorFinishesWhatItHas(t *testing.T) {
 	require.NoError(t, s.processors().Update(t.Context(), "operator", tenant, "bank", true, unchanged))
 	assert.EqualValues(t, "operation.unknown", s.last(s.pay("new")))
 }
+
+func TestALedgerWithoutProcessorsCallsNobody(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	paid, bare := s.pay("paid"), s.peer(nil)
+	_, err := bare.Create(t.Context(), intent("new"), charge)
+	require.ErrorAs(t, err, new(*domain.InvalidError))
+
+	refund := bare.change(t, "refund", paid.Subject.Stream, domain.Refund{Amount: 1})
+	assert.Equal(t, domain.Pending, refund.Operation.Status)
+	assert.EqualValues(t, "operation.accepted", s.last(paid), "the attempt is left to another node")
+}
