@@ -2,6 +2,7 @@ package domain_test
 
 import (
 	"cmp"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -116,6 +117,22 @@ func TestAPayoutsLife(t *testing.T) {
 		"external, returned twice": {commands{sendBack, sendBack}, "reversed", "invalid_state", balances{}},
 	} {
 		tc.check(t, name, payout)
+	}
+}
+
+func TestACommandFindsNothingOfAnotherKind(t *testing.T) {
+	t.Parallel()
+	forPayments := commands{fullCapture, domain.Void{}, domain.Refund{Amount: 1}, fullDispute, dispute(domain.DisputeOpen, chargeback)}
+	forHolds := commands{fullHoldCapture, domain.VoidHold{}}
+	for s, misfits := range map[*story]commands{
+		after(t, authorize):   forHolds,
+		afterDebit(t, hold):   forPayments,
+		afterDebit(t, payout): slices.Concat(forPayments, forHolds, commands{domain.Expire{}}),
+	} {
+		for _, command := range misfits {
+			_, err := s.try(command)
+			require.ErrorIs(t, err, domain.ErrNotFound, "%T on %s", command, s.Subject)
+		}
 	}
 }
 

@@ -173,10 +173,25 @@ func Starts(command Command) bool {
 	}
 }
 
+// takes reports whether there is something of the kind that the command is for.
+func (h *History) takes(command Command) bool {
+	isHold := h.Debit.HoldTotals != nil
+	switch command.(type) {
+	case Capture, Void, Refund, AdoptRefund, DisputeReport, RecordDispute:
+		return h.Payment.Exists()
+	case CaptureHold, VoidHold:
+		return isHold
+	case Expire:
+		return isHold || h.Payment.Exists()
+	default:
+		return h.Exists()
+	}
+}
+
 // Decide returns the facts that follow from a valid command, which may be none. A request
 // that the payment's state forbids yields an OperationRefused, not an error.
 func (h *History) Decide(command Command, at Occasion) ([]MoneyFact, error) {
-	if !Starts(command) && !h.Exists() {
+	if !Starts(command) && !h.takes(command) {
 		return nil, ErrNotFound
 	}
 	facts, err := command.decide(h, at)
