@@ -85,7 +85,7 @@ func (j *job) replay(past *domain.History) bool {
 func resultOf(history *domain.History, id domain.OperationID) Result {
 	result := Result{Payment: history.Payment, DebitRef: history.Debit.Ref(), Account: history.Account}
 	if operation := history.Operation(id); operation != nil {
-		result.Operation = operation.Operation
+		result.Operation, result.Endpoint = operation.Operation, history.Endpoint(operation.Endpoint)
 		if target := history.Operation(operation.Target); target != nil {
 			result.Target = new(target.Operation)
 		}

@@ -30,7 +30,10 @@ type Result struct {
 	Target  *domain.Operation `json:"target,omitzero"`
 	Payment domain.Payment    `json:"payment,omitzero"`
 	domain.DebitRef
-	Account *domain.AccountSetup `json:"account,omitzero"`
+	Account  *domain.AccountSetup `json:"account,omitzero"`
+	Endpoint *domain.Endpoint     `json:"endpoint,omitzero"`
+	// Secret is set only for the command that made it.
+	Secret domain.SigningSecret `json:"secret,omitzero"`
 	// Replayed is set when an earlier request stored the operation.
 	Replayed bool `json:"-"`
 }
@@ -54,9 +57,10 @@ var ErrUnavailable = errors.New("the log is unavailable")
 type Config struct {
 	Store eventstore.Store
 	// Now stamps events.
-	Now       func() time.Time
-	Standings Standings
-	Vault     Vault
+	Now        func() time.Time
+	Standings  Standings
+	Deliveries Deliveries
+	Vault      Vault
 	// Processors may be nil. The ledger then knows only the processor external, and calls nobody.
 	Processors *Processors
 	Policy     domain.RecoveryPolicy

@@ -23,9 +23,11 @@ const (
 // Vault keeps what must stay out of the log. See package vault.
 type Vault interface {
 	Keep(ctx context.Context, slot vault.Slot, content []byte) error
+	KeepFirst(ctx context.Context, slot vault.Slot, content []byte) error
 	Lend(ctx context.Context, slot vault.Slot, content []byte) error
 	Get(ctx context.Context, slot vault.Slot) ([]byte, error)
 	Forget(ctx context.Context, slot vault.Slot) error
+	ForgetAll(ctx context.Context, owner eventstore.ID) error
 	Discard(ctx context.Context, owner eventstore.ID, minAge time.Duration) error
 	Review(ctx context.Context, limit int) ([]eventstore.ID, error)
 }

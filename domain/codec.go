@@ -62,6 +62,11 @@ func init() {
 	register[PayoutPaid]()
 	register[PayoutFailed]()
 	register[PayoutReversed]()
+	register[EndpointCreated]()
+	register[EndpointChanged]()
+	register[EndpointRotated]()
+	register[EndpointDeleted]()
+	register[ReplayRequested]()
 }
 
 func register[F any, Pointer interface {

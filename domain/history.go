@@ -3,6 +3,7 @@ package domain
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 )
@@ -58,7 +59,7 @@ type Occasion struct {
 	Policy  RecoveryPolicy
 }
 
-// History is all that has happened to one payment or one debit, or else a lone operation
+// History is all that has happened to one payment, one debit or a tenant's webhook endpoints, or else a lone operation
 // such as an adjustment. The zero value is one that does not exist.
 type History struct {
 	Subject Subject
@@ -74,13 +75,14 @@ type History struct {
 	capturesOnce  bool
 	disputes      []bookedDispute
 	discrepancies []DiscrepancyID
+	endpoints     map[EndpointID]Endpoint
 }
 
 // Clone returns a history that can evolve without changing this one.
 func (h *History) Clone() History {
 	clone := *h
 	clone.operations, clone.disputes = slices.Clone(h.operations), slices.Clone(h.disputes)
-	clone.discrepancies = slices.Clip(h.discrepancies)
+	clone.discrepancies, clone.endpoints = slices.Clip(h.discrepancies), maps.Clone(h.endpoints)
 	return clone
 }
 
@@ -160,14 +162,18 @@ func (h *History) follow(header Header, fact MoneyFact) {
 		h.Payment = h.Payment.Evolve(header, fact)
 	} else if stated := step.Debit(); stated != nil {
 		h.Debit = h.Debit.Evolve(*stated)
+	} else if step.Endpoint != nil {
+		h.keepEndpoint(*step.Endpoint)
 	}
 }
 
 // Starts reports a command that needs no history before it.
 func Starts(command Command) bool {
-	switch command.(type) {
-	case CreatePayment, Adjust:
+	switch command := command.(type) {
+	case CreatePayment, Adjust, ReplayDelivery, ReplayFailures:
 		return true
+	case EndpointCommand:
+		return command.Creates()
 	default:
 		return false
 	}

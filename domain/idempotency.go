@@ -48,11 +48,19 @@ const (
 	ScopeHoldVoid      Scope = "hold.void"
 	ScopePayout        Scope = "payout"
 	ScopeAdjustment    Scope = "adjustment"
+
+	ScopeEndpoint         Scope = "webhook_endpoint"
+	ScopeEndpointChange   Scope = "webhook_endpoint.change"
+	ScopeEndpointRotation Scope = "webhook_endpoint.rotation"
+	ScopeEndpointDeletion Scope = "webhook_endpoint.deletion"
+	ScopeEndpointReplay   Scope = "webhook_endpoint.replay"
+	ScopeDeliveryReplay   Scope = "webhook_delivery.replay"
 )
 
 var clientScopes = []Scope{
 	ScopePayment, ScopeCapture, ScopeVoid, ScopeRefund, ScopeDispute, ScopeReversal, ScopeResolution, ScopeObservation,
 	ScopeAccount, ScopeAccountChange, ScopeTransfer, ScopeHold, ScopeHoldCapture, ScopeHoldVoid, ScopePayout, ScopeAdjustment,
+	ScopeEndpoint, ScopeEndpointChange, ScopeEndpointRotation, ScopeEndpointDeletion, ScopeEndpointReplay, ScopeDeliveryReplay,
 }
 
 // Operation returns the ID that this key has, or would have, in a tenant and scope.
@@ -69,11 +77,22 @@ func (k IdempotencyKey) Operations(tenant TenantID) []OperationID {
 	return ids
 }
 
+// Salt stands for an endpoint in a request's fingerprint. It mixes in the key,
+// which is never stored, so that a reader of the log cannot test guesses at a URL.
+func (k IdempotencyKey) Salt(endpoint EndpointID, scope Scope) [16]byte {
+	return digest("salt", string(endpoint[:]), string(scope), string(k))
+}
+
 // Fingerprint tells a repeat from another request under the same key.
 type Fingerprint [16]byte
 
+func (f Fingerprint) String() string { return hex.EncodeToString(f[:]) }
+
 // AppendText implements encoding.TextAppender.
 func (f Fingerprint) AppendText(b []byte) ([]byte, error) { return hex.AppendEncode(b, f[:]), nil }
+
+// MarshalText implements encoding.TextMarshaler.
+func (f Fingerprint) MarshalText() ([]byte, error) { return f.AppendText(nil) }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (f *Fingerprint) UnmarshalText(text []byte) error { return decodeHex((*[16]byte)(f), text) }

@@ -21,6 +21,12 @@ const (
 	OperationOpenAccount   OperationType = "open_account"
 	OperationChangeAccount OperationType = "change_account"
 
+	OperationCreateEndpoint OperationType = "create_endpoint"
+	OperationChangeEndpoint OperationType = "change_endpoint"
+	OperationRotateSecret   OperationType = "rotate_secret"
+	OperationDeleteEndpoint OperationType = "delete_endpoint"
+	OperationReplayWebhooks OperationType = "replay_webhooks"
+
 	// These record what a person said or asked. They go to no processor.
 	OperationDispute     OperationType = "dispute"
 	OperationReversal    OperationType = "reversal"
@@ -32,6 +38,7 @@ const (
 var OperationTypes = []OperationType{
 	OperationSale, OperationAuthorize, OperationCapture, OperationVoid, OperationRefund, OperationExpire,
 	OperationTransfer, OperationHold, OperationPayout, OperationAdjustment, OperationOpenAccount, OperationChangeAccount,
+	OperationCreateEndpoint, OperationChangeEndpoint, OperationRotateSecret, OperationDeleteEndpoint, OperationReplayWebhooks,
 	OperationDispute, OperationReversal, OperationResolution, OperationObservation,
 }
 
@@ -147,6 +154,7 @@ const (
 	InsufficientFunds        RefusalCode = "insufficient_funds"
 	AccountFrozen            RefusalCode = "account_frozen"
 	AccountExists            RefusalCode = "account_exists"
+	TooManyEndpoints         RefusalCode = "too_many_endpoints"
 )
 
 // Refusal is the ledger's stored "no". It stays the answer to its key whatever happens later.

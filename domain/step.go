@@ -26,6 +26,8 @@ type Step struct {
 	DebitRef
 	// Account is an account's settings as this fact left them.
 	Account *AccountSetup `json:"account,omitzero"`
+	// Endpoint is a webhook endpoint as this fact left it.
+	Endpoint *Endpoint `json:"endpoint,omitzero"`
 	// FundsSeen is the source account's credits less its debits, as a guarded debit found them.
 	FundsSeen *big.Int  `json:"funds_seen,omitzero"`
 	Postings  []Posting `json:"postings,omitzero"`

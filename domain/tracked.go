@@ -14,6 +14,8 @@ type Tracked struct {
 	CapturedBefore Amount
 	// Attempt is the latest one.
 	Attempt Attempt
+	// Endpoint is the webhook endpoint that the operation created or changed.
+	Endpoint EndpointID
 
 	firstAttemptAt time.Time
 	// answered is set once the latest attempt's call has ended.
@@ -41,6 +43,9 @@ func (t *Tracked) evolve(header Header, fact MoneyFact) {
 		if t.firstAttemptAt.IsZero() {
 			t.firstAttemptAt = header.Time
 		}
+	}
+	if endpoint := fact.Common().Endpoint; endpoint != nil {
+		t.Endpoint = endpoint.ID
 	}
 	if evidence := fact.Common().Evidence; evidence != nil {
 		t.weigh(*evidence, header.Time)
