@@ -33,6 +33,7 @@ const (
 	Disputes      Name = "disputes"
 	Discrepancies Name = "discrepancies"
 	Agenda        Name = "agenda"
+	Endpoints     Name = "endpoints"
 )
 
 // Names lists every read model.
@@ -48,7 +49,7 @@ type projection struct {
 	apply func(ctx context.Context, tx pgx.Tx, batch []logged) error
 }
 
-var all = []projection{keys, events, payments, operations, entries, balances, accounts, debits, disputes, discrepancies, agenda}
+var all = []projection{keys, events, payments, operations, entries, balances, accounts, debits, disputes, discrepancies, agenda, endpoints}
 
 func namesOf(projections []projection) []Name {
 	names := make([]Name, len(projections))

@@ -15,7 +15,9 @@ const newestFirst = "position DESC"
 
 // shape says how to read a T from a read model.
 type shape[T any] struct {
-	model          projections.Name
+	model projections.Name
+	// table is set instead of model for one that is not a read model.
+	table          string
 	columns, order string
 	scan           pgx.RowToFunc[T]
 	// cursor names an item as the last of a page.
@@ -24,10 +26,14 @@ type shape[T any] struct {
 
 // fetch waits for the read model and returns up to limit of the selected rows.
 func (sh shape[T]) fetch(ctx context.Context, r *Reader, s *selection, limit int) ([]T, error) {
-	if err := r.await(ctx, s.view, sh.model); err != nil {
-		return nil, err
+	table := sh.table
+	if table == "" {
+		if err := r.await(ctx, s.view, sh.model); err != nil {
+			return nil, err
+		}
+		table = "daybook_read." + string(sh.model)
 	}
-	sql := "SELECT " + sh.columns + " FROM daybook_read." + string(sh.model) + " WHERE " + strings.Join(s.conditions, " AND ") +
+	sql := "SELECT " + sh.columns + " FROM " + table + " WHERE " + strings.Join(s.conditions, " AND ") +
 		" ORDER BY " + sh.order + " LIMIT $" + strconv.Itoa(len(s.args)+1)
 	rows, _ := r.pool.Query(ctx, sql, append(s.args, limit)...)
 	items, err := pgx.CollectRows(rows, sh.scan)

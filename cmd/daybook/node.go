@@ -13,6 +13,7 @@ import (
 	"daybook/eventstore/database"
 	"daybook/projections"
 	"daybook/projections/fanout"
+	"daybook/projections/webhooks"
 	"daybook/queries"
 )
 
@@ -36,6 +37,10 @@ func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *s
 	if err != nil {
 		return nil, err
 	}
+	intake, err := webhooks.NewIntake(ctx, conn, s.store, s.pool, log)
+	if err != nil {
+		return nil, err
+	}
 	queryPool, err := database.Open(ctx, s.databaseURL, poolSize)
 	if err != nil {
 		return nil, err
@@ -47,7 +52,8 @@ func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *s
 	reader := queries.NewReader(queryPool, s.store, follower)
 	ledger := commands.NewLedger(commands.Config{
 		Store: s.store, Now: time.Now, Standings: standings, Vault: s.vault, Processors: s.processors(), NoDispatch: c.NoDispatch, Log: log,
-		Policy: domain.RecoveryPolicy{CallTimeout: c.ProcessorTimeout, FirstDelay: c.RecoveryDelay, Budget: c.RecoveryBudget},
+		Deliveries: reader,
+		Policy:     domain.RecoveryPolicy{CallTimeout: c.ProcessorTimeout, FirstDelay: c.RecoveryDelay, Budget: c.RecoveryBudget},
 	})
 	n := &node{
 		ledger: ledger,
@@ -61,8 +67,14 @@ func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *s
 		n.workers = append(n.workers, func(ctx context.Context) { s.private.Watch(ctx, log) })
 	}
 	chores := map[string]commands.Chore{"expiry": ledger.Expiry(reader), "vault review": ledger.ReviewVault}
+	chores["webhook intake"], chores["webhook pruning"] = intake.Step, intake.Pruning(c.Webhooks.Retention)
 	if !c.NoDispatch {
 		chores["recovery"] = ledger.Recovery(reader)
+		sender, err := c.Webhooks.sender(ctx, s, ledger, log)
+		if err != nil {
+			return nil, err
+		}
+		n.workers = append(n.workers, sender.Run)
 	}
 	return n, n.schedule(ctx, s, chores, log)
 }

@@ -28,9 +28,10 @@ type serveCommand struct {
 	ProcessorTimeout time.Duration `group:"Processors" default:"15s" help:"How long to wait for each call to a processor."`
 	RecoveryDelay    time.Duration `group:"Processors" default:"1s" help:"The pause after the first inconclusive call. It doubles each time, up to 5 minutes."`
 	RecoveryBudget   int           `group:"Processors" default:"20" help:"Inconclusive calls after which an unknown outcome is left to an operator."`
-	NoDispatch       bool          `group:"Processors" help:"Call no processor. Commands are accepted, and left to another node."`
+	NoDispatch       bool          `group:"Processors" help:"Call no processor or webhook endpoint. Commands are accepted, and left to another node."`
 
-	NATS natsFlags `embed:"" prefix:"nats-" group:"NATS"`
+	NATS     natsFlags    `embed:"" prefix:"nats-" group:"NATS"`
+	Webhooks webhookFlags `embed:"" prefix:"webhook-" group:"Webhooks"`
 }
 
 func (c *serveCommand) Validate() error {
@@ -44,7 +45,7 @@ func (c *serveCommand) Validate() error {
 	case c.RecoveryBudget < 1 || c.RecoveryBudget > 100:
 		return errors.New("--recovery-budget must be from 1 to 100")
 	}
-	return c.NATS.validate()
+	return errors.Join(c.NATS.validate(), c.Webhooks.validate())
 }
 
 func (c *serveCommand) Run(ctx context.Context, flags storageFlags, log *slog.Logger) error {

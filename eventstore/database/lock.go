@@ -19,6 +19,7 @@ const (
 	AppendLock
 	ReadModelLock
 	RebuildLock
+	WebhookLock
 )
 
 // Patience is how long a node waits for a lock before it asks whether the holder is frozen.

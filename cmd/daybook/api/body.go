@@ -83,6 +83,8 @@ func describeType(t reflect.Type) string {
 		return "an operation's ID"
 	case t.Kind() == reflect.Bool:
 		return "true or false"
+	case t.Kind() == reflect.Int64:
+		return "a whole number"
 	case t.Kind() == reflect.String:
 		return "a string"
 	case t.Kind() == reflect.Slice:

@@ -47,6 +47,12 @@ func (s *server) commandRoutes() []commandRoute {
 		{"/v1/operations/{id}/reversals", domain.RoleWrite, commandOn(ledger.Reverse)},
 		{"/v1/operations/{id}/resolutions", domain.RoleAdmin, commandOn(ledger.Resolve)},
 		{"/v1/operations/{id}/observations", domain.RoleAdmin, commandOn(ledger.Observe)},
+		{"/v1/webhook-endpoints", domain.RoleAdmin, command(ledger.CreateEndpoint)},
+		{"/v1/webhook-endpoints/{id}/changes", domain.RoleAdmin, onEndpoint[domain.ChangeEndpoint](ledger)},
+		{"/v1/webhook-endpoints/{id}/rotations", domain.RoleAdmin, onEndpoint[domain.RotateSecret](ledger)},
+		{"/v1/webhook-endpoints/{id}/deletions", domain.RoleAdmin, onEndpoint[domain.DeleteEndpoint](ledger)},
+		{"/v1/webhook-endpoints/{id}/replays", domain.RoleAdmin, commandOn(ledger.ReplayFailures)},
+		{"/v1/webhook-deliveries/{id}/replays", domain.RoleAdmin, commandOn(ledger.ReplayDelivery)},
 	}
 }
 
@@ -79,6 +85,10 @@ func (s *server) routes() []route {
 		read("/v1/discrepancies/{id}", byID(s.Reader.Discrepancy)),
 		read("/v1/entries", query(s.listEntries)),
 		read("/v1/events", query(s.listEvents)),
+		read("/v1/webhook-endpoints", query(s.listEndpoints)),
+		read("/v1/webhook-endpoints/{id}", byID(s.Reader.Endpoint)),
+		read("/v1/webhook-deliveries", query(s.listDeliveries)),
+		read("/v1/webhook-deliveries/{id}", byID(s.Reader.Delivery)),
 		route{http.MethodGet, "/healthz", public, live},
 		route{http.MethodGet, "/readyz", public, s.ready},
 		route{http.MethodGet, "/openapi.yaml", public, describe},
