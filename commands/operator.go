@@ -41,7 +41,7 @@ func (l *Ledger) about(
 	if err != nil {
 		return Result{}, err
 	}
-	if history.Subject.IsAccount() {
+	if history.Subject.IsAccount() || history.Subject == domain.EndpointsOf(intent.Tenant) {
 		return Result{}, domain.Invalid("id", "must be an operation on a payment, transfer, hold or payout")
 	}
 	j.subject, j.command = history.Subject, request

@@ -42,6 +42,7 @@ func sampleEvents(t *testing.T) []domain.Event {
 			&domain.WebhookReceived{Processor: bank, Notice: domain.Notice{WebhookID: "evt_1", Kind: domain.NoticeDispute, Object: "dp_1"}},
 			&domain.WebhookDeferred{Processor: bank, Reason: "no answer", NextAttemptAt: deadline}, &domain.WebhookHandled{Failure: "no answer"}),
 		samplesOfAccounts(t),
+		samplesOfEndpoints(t),
 	)
 }
 

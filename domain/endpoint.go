@@ -2,6 +2,7 @@ package domain
 
 import (
 	"encoding/base64"
+	"encoding/hex"
 	"net/url"
 	"slices"
 	"strconv"
@@ -70,10 +71,10 @@ type EndpointEntries struct {
 }
 
 // URLName is the name in the vault of the URL that this request gave.
-func (f Fingerprint) URLName() string { return "webhook url " + f.String() }
+func (f Fingerprint) URLName() string { return "webhook url " + hex.EncodeToString(f[:]) }
 
 // SecretName is the name in the vault of the secret that this request made.
-func (f Fingerprint) SecretName() string { return "webhook secret " + f.String() }
+func (f Fingerprint) SecretName() string { return "webhook secret " + hex.EncodeToString(f[:]) }
 
 // Wants reports whether an event of this type gets a delivery. One that is about deliveries never does.
 func (e Endpoint) Wants(eventType EventType) bool {

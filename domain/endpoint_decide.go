@@ -1,7 +1,7 @@
 package domain
 
 import (
-	"fmt"
+	"slices"
 	"time"
 )
 
@@ -20,11 +20,13 @@ func (c EndpointCommand) decide(h *History, at Occasion) ([]MoneyFact, error) {
 	if !known && !c.Creates() {
 		return nil, ErrNotFound
 	}
-	fact, err := c.Request.apply(before, c.Entry, at)
-	if err != nil || fact == nil {
-		return nil, err
+	fact := c.Request.apply(before, c.Entry, at)
+	if fact == nil {
+		return nil, nil
 	}
 	switch step := fact.Common(); {
+	case slices.ContainsFunc(step.Endpoint.Types, notCarried):
+		return nil, Invalid("types", "must all be types of event that webhooks carry")
 	case before.Status == Deleted:
 		return refuse(step.Operation, InvalidState, "the endpoint is deleted")
 	case c.Creates() && h.liveEndpoints() >= MaxEndpoints:
@@ -35,50 +37,50 @@ func (c EndpointCommand) decide(h *History, at Occasion) ([]MoneyFact, error) {
 	return []MoneyFact{fact}, nil
 }
 
-func (c CreateEndpoint) apply(_ Endpoint, entry VaultEntry, at Occasion) (MoneyFact, error) {
+func (c CreateEndpoint) apply(_ Endpoint, entry VaultEntry, at Occasion) MoneyFact {
 	e := Endpoint{
 		ID: EndpointID(at.ID), Origin: c.URL.origin(), Types: typeSet(c.Types), Status: Enabled,
 		Vault: EndpointEntries{URL: entry, Secret: entry}, CreatedAt: at.Now,
 	}
-	return &EndpointCreated{e.step(OperationCreateEndpoint, at)}, checkTypes(c.Types)
+	return &EndpointCreated{e.step(OperationCreateEndpoint, at)}
 }
 
-func (c ChangeEndpoint) apply(e Endpoint, entry VaultEntry, at Occasion) (_ MoneyFact, err error) {
+func (c ChangeEndpoint) apply(e Endpoint, entry VaultEntry, at Occasion) MoneyFact {
 	if c.URL != nil {
 		e.Origin, e.Vault.URL = c.URL.origin(), entry
 	}
 	if c.Types != nil {
-		e.Types, err = typeSet(*c.Types), checkTypes(*c.Types)
+		e.Types = typeSet(*c.Types)
 	}
 	if c.Disabled != nil {
 		if e.Status = Enabled; *c.Disabled {
 			e.Status = Disabled
 		}
 	}
-	return &EndpointChanged{e.step(OperationChangeEndpoint, at)}, err
+	return &EndpointChanged{e.step(OperationChangeEndpoint, at)}
 }
 
-func (c RotateSecret) apply(e Endpoint, entry VaultEntry, at Occasion) (MoneyFact, error) {
+func (c RotateSecret) apply(e Endpoint, entry VaultEntry, at Occasion) MoneyFact {
 	e.Vault.Secret, e.Vault.PreviousSecret, e.OverlapEndsAt = entry, e.Vault.Secret, time.Time{}
 	if c.seconds() > 0 {
 		e.OverlapEndsAt = at.Now.Add(time.Duration(c.seconds()) * time.Second)
 	}
-	return &EndpointRotated{e.step(OperationRotateSecret, at)}, nil
+	return &EndpointRotated{e.step(OperationRotateSecret, at)}
 }
 
-func (DeleteEndpoint) apply(e Endpoint, _ VaultEntry, at Occasion) (MoneyFact, error) {
+func (DeleteEndpoint) apply(e Endpoint, _ VaultEntry, at Occasion) MoneyFact {
 	e.Status = Deleted
-	return &EndpointDeleted{e.step(OperationDeleteEndpoint, at)}, nil
+	return &EndpointDeleted{e.step(OperationDeleteEndpoint, at)}
 }
 
-func (c EndpointGone) apply(e Endpoint, _ VaultEntry, at Occasion) (MoneyFact, error) {
+func (c EndpointGone) apply(e Endpoint, _ VaultEntry, at Occasion) MoneyFact {
 	if e.Revision != c.Revision {
-		return nil, nil
+		return nil
 	}
 	e.Status = Disabled
 	step := e.step(OperationChangeEndpoint, at)
 	step.Operation.Reason = "the endpoint answered 410 Gone"
-	return &EndpointChanged{step}, nil
+	return &EndpointChanged{step}
 }
 
 func (e Endpoint) step(operation OperationType, at Occasion) Step {
@@ -86,14 +88,9 @@ func (e Endpoint) step(operation OperationType, at Occasion) Step {
 	return Step{Operation: Progress{ID: at.ID, Type: operation, Status: Succeeded}, Endpoint: &e}
 }
 
-// checkTypes belongs to the decision, because the types change from release to release.
-func checkTypes(types []EventType) error {
-	for i, eventType := range types {
-		if blankFacts[eventType] == nil || eventType == ReplayRequestedType {
-			return Invalid(fmt.Sprintf("types.%d", i), "is not a type of event that webhooks carry")
-		}
-	}
-	return nil
+// notCarried belongs to the decision, because the types change from release to release.
+func notCarried(eventType EventType) bool {
+	return blankFacts[eventType] == nil || eventType == ReplayRequestedType
 }
 
 // Endpoint returns one of the endpoints in the history, or nil.

@@ -48,7 +48,7 @@ type ReplayRequested struct {
 }
 
 // ReplayRequestedType is the one type of event that no webhook carries.
-const ReplayRequestedType EventType = "webhook_replay.requested"
+const ReplayRequestedType = "webhook_replay.requested"
 
 // Type implements Fact.
 func (*ReplayRequested) Type() EventType { return ReplayRequestedType }

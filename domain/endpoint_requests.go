@@ -20,7 +20,7 @@ type EndpointRequest interface {
 	Confidential() Confidential
 
 	// apply returns the fact that states the endpoint as the request leaves it, or nil if there is nothing to do.
-	apply(e Endpoint, entry VaultEntry, at Occasion) (MoneyFact, error)
+	apply(e Endpoint, entry VaultEntry, at Occasion) MoneyFact
 }
 
 // Confidential is the part of a request that stays out of the log.

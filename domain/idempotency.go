@@ -86,8 +86,6 @@ func (k IdempotencyKey) Salt(endpoint EndpointID, scope Scope) [16]byte {
 // Fingerprint tells a repeat from another request under the same key.
 type Fingerprint [16]byte
 
-func (f Fingerprint) String() string { return hex.EncodeToString(f[:]) }
-
 // AppendText implements encoding.TextAppender.
 func (f Fingerprint) AppendText(b []byte) ([]byte, error) { return hex.AppendEncode(b, f[:]), nil }
 

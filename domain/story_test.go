@@ -65,7 +65,9 @@ func (s *story) try(command any) ([]domain.Event, error) {
 	header := domain.Header{ID: domain.EventID(payment), Tenant: tenant, Subject: payment.Subject(), Revision: s.Length, Time: s.now, Actor: "till"}
 	if s.Exists() {
 		header.ID, header.Subject = domain.EventID{15: byte(s.Length)}, s.Subject
-	} else if _, adjusts := command.(domain.Adjust); adjusts {
+	} else if _, hooks := command.(domain.EndpointCommand); hooks {
+		header.Subject = domain.EndpointsOf(tenant)
+	} else if _, pays := command.(domain.CreatePayment); !pays && domain.Starts(command.(domain.Command)) {
 		header.Subject = opening.Subject()
 	}
 	if _, keyed := command.(domain.Request); keyed {
