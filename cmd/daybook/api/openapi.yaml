@@ -683,6 +683,178 @@ paths:
         "200": { $ref: "#/components/responses/Events" }
         <<: *listProblems
 
+  /v1/webhook-endpoints:
+    post:
+      tags: [Commands]
+      operationId: createEndpoint
+      summary: Add a webhook endpoint
+      description: It gets the events after the one that creates it. Only this command and its repeats show the `secret`.
+      x-role: admin
+      parameters: *keyParameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/CreateEndpoint" }
+            example: { url: "https://shop.example/hooks", types: [payment.captured] }
+      responses: *guardedResponses
+    get:
+      tags: [Queries]
+      operationId: listEndpoints
+      summary: List webhook endpoints, newest first
+      description: Deleted ones are left out unless `status` asks for them.
+      x-role: read
+      parameters:
+        - { name: status, in: query, schema: { $ref: "#/components/schemas/EndpointStatus" } }
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: A page of endpoints.
+          content: { application/json: { schema: { $ref: "#/components/schemas/EndpointList" } } }
+        <<: *listProblems
+
+  /v1/webhook-endpoints/{id}:
+    get:
+      tags: [Queries]
+      operationId: getEndpoint
+      summary: Get a webhook endpoint
+      x-role: read
+      parameters:
+        - $ref: "#/components/parameters/EndpointID"
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: The endpoint.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Endpoint" } } }
+        <<: *getProblems
+
+  /v1/webhook-endpoints/{id}/changes:
+    post:
+      tags: [Commands]
+      operationId: changeEndpoint
+      summary: Set an endpoint's URL or types, or disable or enable it
+      description: Pending deliveries go to the new URL. While it is disabled they wait, and no new ones are made.
+      x-role: admin
+      parameters:
+        - $ref: "#/components/parameters/EndpointID"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/ChangeEndpoint" }
+            example: { disabled: true }
+      responses: *changeResponses
+
+  /v1/webhook-endpoints/{id}/rotations:
+    post:
+      tags: [Commands]
+      operationId: rotateSecret
+      summary: Give an endpoint a new secret
+      description: Only this command and its repeats show the `secret`. Any earlier overlap ends at once.
+      x-role: admin
+      parameters:
+        - $ref: "#/components/parameters/EndpointID"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/RotateSecret" }
+            example: { overlap_seconds: 3600 }
+      responses: *changeResponses
+
+  /v1/webhook-endpoints/{id}/deletions:
+    post:
+      tags: [Commands]
+      operationId: deleteEndpoint
+      summary: Delete an endpoint
+      description: Its URL and secrets are erased, and its pending deliveries are canceled.
+      x-role: admin
+      parameters:
+        - $ref: "#/components/parameters/EndpointID"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/DeleteEndpoint" }
+            example: {}
+      responses: *changeResponses
+
+  /v1/webhook-endpoints/{id}/replays:
+    post:
+      tags: [Commands]
+      operationId: replayFailures
+      summary: Send an endpoint's failed deliveries again
+      description: It covers the events from `from` up to, but without, `to`.
+      x-role: admin
+      parameters:
+        - $ref: "#/components/parameters/EndpointID"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/ReplayFailures" }
+            example: { from: "2027-01-30T00:00:00Z", to: "2027-01-31T00:00:00Z", reason: Our outage }
+      responses: *changeResponses
+
+  /v1/webhook-deliveries:
+    get:
+      tags: [Queries]
+      operationId: listDeliveries
+      summary: List webhook deliveries, those of the newest event first
+      description: A delivery appears shortly after its event, and this query does not wait for it. `from` and `to` apply to the event's time.
+      x-role: read
+      parameters:
+        - { name: endpoint_id, in: query, schema: { $ref: "#/components/schemas/EndpointID" } }
+        - { name: event_id, in: query, schema: { $ref: "#/components/schemas/EventID" } }
+        - { name: status, in: query, schema: { $ref: "#/components/schemas/DeliveryStatus" } }
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: A page of deliveries.
+          content: { application/json: { schema: { $ref: "#/components/schemas/DeliveryList" } } }
+        <<: *listProblems
+
+  /v1/webhook-deliveries/{id}:
+    get:
+      tags: [Queries]
+      operationId: getDelivery
+      summary: Get a webhook delivery
+      x-role: read
+      parameters:
+        - $ref: "#/components/parameters/DeliveryID"
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: The delivery.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Delivery" } } }
+        <<: *getProblems
+
+  /v1/webhook-deliveries/{id}/replays:
+    post:
+      tags: [Commands]
+      operationId: replayDelivery
+      summary: Send one delivery again
+      description: It starts its schedule anew, whatever its status.
+      x-role: admin
+      parameters:
+        - $ref: "#/components/parameters/DeliveryID"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/ReplayDelivery" }
+            example: { reason: A ticket }
+      responses: *changeResponses
+
   /v1/processors/{tenant}/{name}/webhook:
     post:
       tags: [Processors]
@@ -770,6 +942,8 @@ components:
       example: order-1
     PaymentID: { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/PaymentID" } }
     OperationID: { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/OperationID" } }
+    EndpointID: { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/EndpointID" } }
+    DeliveryID: { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/DeliveryID" } }
     PaymentFilter: { name: payment_id, in: query, schema: { $ref: "#/components/schemas/PaymentID" } }
     HoldID: { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/HoldID" } }
     AccountName: { name: name, in: path, required: true, schema: { $ref: "#/components/schemas/AccountName" } }
@@ -1219,6 +1393,8 @@ components:
           hold: { $ref: "#/components/schemas/Debit" }
           payout: { $ref: "#/components/schemas/Debit" }
         account: { $ref: "#/components/schemas/Account" }
+        endpoint: { $ref: "#/components/schemas/Endpoint" }
+        secret: { type: string, pattern: "^whsec_", description: The signing secret that this command made. }
 
     AccountType:
       type: string
@@ -1345,6 +1521,7 @@ components:
       type: string
       description: The last four record what a person said or asked, and go to no processor.
       enum: [sale, authorize, capture, void, refund, expire, transfer, hold, payout, adjustment, open_account, change_account,
+        create_endpoint, change_endpoint, rotate_secret, delete_endpoint, replay_webhooks,
         dispute, reversal, resolution, observation]
     OperationStatus:
       type: string
@@ -1360,14 +1537,15 @@ components:
         | `authorization_expired` | A capture comes after `expires_at` |
         | `already_voided` | A void comes after another, with nothing captured |
         | `invalid_state` | A capture comes after the rest was released, a void finds nothing to release, or the command does not apply to its target |
-        | `too_many_operations` | The payment or hold has had 1000 operations |
+        | `too_many_operations` | The payment or hold has had 1000 operations, or the webhook endpoints 50000 |
         | `capture_must_be_final` | A partial capture is not `final`, and the processor cannot capture twice |
         | `contradicts_processor` | A resolution goes against what the processor says |
         | `insufficient_funds` | A transfer, hold or payout is above its account's funds and overdraft |
         | `account_frozen` | A transfer, hold or payout comes from a frozen account |
         | `account_exists` | An account of that name is open already |
+        | `too_many_endpoints` | The tenant has 16 webhook endpoints that are not deleted |
       enum: [capture_exceeds_authorized, refund_exceeds_captured, authorization_expired, already_voided, invalid_state, too_many_operations,
-        capture_must_be_final, contradicts_processor, insufficient_funds, account_frozen, account_exists]
+        capture_must_be_final, contradicts_processor, insufficient_funds, account_frozen, account_exists, too_many_endpoints]
     Refusal:
       type: object
       additionalProperties: false
@@ -1550,6 +1728,96 @@ components:
         balance: { $ref: "#/components/schemas/Total" }
       example: { account: main, currency: USD, debits: 300, credits: 1000, balance: 700 }
 
+    EndpointID: { type: string, pattern: "^whe_[0-9a-f]{32}$" }
+    DeliveryID: { type: string, pattern: "^whd_[0-9a-f]{64}$" }
+    EndpointURL: { type: string, maxLength: 2048, description: "An https or http URL. It is kept in the vault, and only its scheme and host are ever shown." }
+    EndpointTypes: { type: array, description: None means every type., items: { $ref: "#/components/schemas/EventType" } }
+    EndpointStatus: { type: string, enum: [enabled, disabled, deleted] }
+    DeliveryStatus: { type: string, enum: [pending, succeeded, failed, canceled] }
+    CreateEndpoint:
+      type: object
+      additionalProperties: false
+      required: [url]
+      properties:
+        url: { $ref: "#/components/schemas/EndpointURL" }
+        types: { $ref: "#/components/schemas/EndpointTypes" }
+    ChangeEndpoint:
+      type: object
+      description: Give at least one field.
+      additionalProperties: false
+      properties:
+        url: { $ref: "#/components/schemas/EndpointURL" }
+        types: { $ref: "#/components/schemas/EndpointTypes" }
+        disabled: { type: boolean }
+    RotateSecret:
+      type: object
+      additionalProperties: false
+      properties:
+        overlap_seconds: { type: integer, minimum: 0, maximum: 604800, default: 86400, description: How long the old secret signs as well. }
+    DeleteEndpoint:
+      type: object
+      additionalProperties: false
+    ReplayFailures:
+      type: object
+      additionalProperties: false
+      required: [from, to, reason]
+      properties:
+        from: { $ref: "#/components/schemas/Time" }
+        to: { $ref: "#/components/schemas/Time" }
+        reason: { $ref: "#/components/schemas/Prose" }
+    ReplayDelivery:
+      type: object
+      additionalProperties: false
+      required: [reason]
+      properties:
+        reason: { $ref: "#/components/schemas/Prose" }
+    Endpoint:
+      type: object
+      additionalProperties: false
+      required: [id, origin, status, vault, revision, created_at]
+      properties:
+        id: { $ref: "#/components/schemas/EndpointID" }
+        origin: { type: string, description: The scheme and host of its URL., example: "https://shop.example" }
+        types: { $ref: "#/components/schemas/EndpointTypes" }
+        status: { $ref: "#/components/schemas/EndpointStatus" }
+        overlap_ends_at: { $ref: "#/components/schemas/Time" }
+        vault: { type: object, additionalProperties: { type: string }, description: "The names of its URL and secrets in the vault, which open nothing." }
+        revision: { type: integer, minimum: 1, description: Counts its changes. }
+        created_at: { $ref: "#/components/schemas/Time" }
+    Replay:
+      type: object
+      description: It has `event_id` for one delivery, and otherwise `from` and `to`.
+      additionalProperties: false
+      required: [endpoint_id]
+      properties:
+        endpoint_id: { $ref: "#/components/schemas/EndpointID" }
+        event_id: { $ref: "#/components/schemas/EventID" }
+        from: { $ref: "#/components/schemas/Time" }
+        to: { $ref: "#/components/schemas/Time" }
+    DeliveryAttempt:
+      type: object
+      description: It has the answer's `status`, or a `fault` if there was none.
+      additionalProperties: false
+      required: [at, duration_ms]
+      properties:
+        at: { $ref: "#/components/schemas/Time" }
+        duration_ms: { type: integer, minimum: 0 }
+        status: { type: integer }
+        fault: { type: string, enum: [address_refused, name_unresolved, bad_certificate, timeout, connection_failed, not_in_vault] }
+    Delivery:
+      type: object
+      additionalProperties: false
+      required: [id, endpoint_id, event_id, type, occurred_at, status, attempts]
+      properties:
+        id: { $ref: "#/components/schemas/DeliveryID" }
+        endpoint_id: { $ref: "#/components/schemas/EndpointID" }
+        event_id: { $ref: "#/components/schemas/EventID" }
+        type: { $ref: "#/components/schemas/EventType" }
+        occurred_at: { $ref: "#/components/schemas/Time" }
+        status: { $ref: "#/components/schemas/DeliveryStatus" }
+        next_attempt_at: { $ref: "#/components/schemas/Time" }
+        attempts: { type: array, maxItems: 100, items: { $ref: "#/components/schemas/DeliveryAttempt" } }
+
     EventType:
       type: string
       description: |
@@ -1562,6 +1830,8 @@ components:
         | `processor_webhook.received` | WebhookData | A processor's webhook was stored |
         | `processor_webhook.deferred` | WebhookData | Asking about it failed, and will be tried again |
         | `processor_webhook.handled` | WebhookData | It was looked into or, with a `failure`, given up |
+        | `webhook_endpoint.created`, `webhook_endpoint.changed`, `webhook_endpoint.rotated`, `webhook_endpoint.deleted` | MoneyData | A webhook endpoint is now so |
+        | `webhook_replay.requested` | MoneyData | An admin wants deliveries sent again. No webhook carries this |
         | `payment.created` | MoneyData | A payment was accepted. A sale on `external` has only `payment.captured` |
         | `payment.authorized` | MoneyData | The amount is capturable |
         | `payment.declined` | MoneyData | The processor would not authorize it |
@@ -1592,6 +1862,7 @@ components:
         | `discrepancy.raised` | MoneyData | The processor and the ledger disagree |
       enum: [tenant.created, key.created, key.revoked, processor.added, processor.updated, processor.disabled,
         processor_webhook.received, processor_webhook.deferred, processor_webhook.handled,
+        webhook_endpoint.created, webhook_endpoint.changed, webhook_endpoint.rotated, webhook_endpoint.deleted, webhook_replay.requested,
         payment.created, payment.authorized, payment.declined, payment.captured, payment.refunded, payment.voided, payment.expired,
         account.opened, account.changed, transfer.posted, hold.placed, hold.captured, hold.voided, hold.expired,
         payout.accepted, payout.paid, payout.failed, payout.reversed, adjustment.posted,
@@ -1613,10 +1884,10 @@ components:
         source: { type: string, pattern: "^ten_[0-9a-f]{32}$", description: The tenant's ID. }
         subject:
           type: string
-          pattern: "^(pay|acc|trf|hld|pot|op|key|name|prc|pwh)_[0-9a-f]{32}$"
+          pattern: "^(pay|acc|trf|hld|pot|op|key|name|prc|pwh|whs)_[0-9a-f]{32}$"
           description: |
             The payment, account, hold, payout, adjustment, API key, tenant name, processor or webhook that it is about.
-            The first event of a transfer, hold or payout has its account as the subject.
+            The first event of a transfer, hold or payout has its account as the subject. A tenant's webhook endpoints share one.
         revision: { type: integer, minimum: 0, description: Numbers the events of one subject without gaps. }
         time: { $ref: "#/components/schemas/Time" }
         actor: { $ref: "#/components/schemas/Actor" }
@@ -1664,6 +1935,8 @@ components:
         terms: { $ref: "#/components/schemas/Terms" }
         <<: *debits
         account: { $ref: "#/components/schemas/Account" }
+        endpoint: { $ref: "#/components/schemas/Endpoint" }
+        replay: { $ref: "#/components/schemas/Replay" }
         funds_seen: { $ref: "#/components/schemas/Total" }
         effective_at: { $ref: "#/components/schemas/Time" }
         postings: { type: array, minItems: 1, items: { $ref: "#/components/schemas/Posting" } }
@@ -1743,6 +2016,12 @@ components:
     BalanceList:
       <<: *page
       properties: { data: { type: array, items: { $ref: "#/components/schemas/Balance" } }, next: { $ref: "#/components/schemas/Next" } }
+    EndpointList:
+      <<: *page
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Endpoint" } }, next: { $ref: "#/components/schemas/Next" } }
+    DeliveryList:
+      <<: *page
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Delivery" } }, next: { $ref: "#/components/schemas/Next" } }
     EventList:
       <<: *page
       properties: { data: { type: array, items: { $ref: "#/components/schemas/Event" } }, next: { $ref: "#/components/schemas/Next" } }

@@ -91,7 +91,7 @@ func TestSpecHasTheCodesEnums(t *testing.T) {
 	schemas := loadSpec(t).Components.Schemas
 	for _, name := range []string{
 		"PaymentStatus", "OperationStatus", "OperationType", "RefusalCode", "CaptureMode", "Role",
-		"DisputeStatus", "DiscrepancyKind", "ProcessorKind", "Source", "Verdict", "AccountType",
+		"DisputeStatus", "DiscrepancyKind", "ProcessorKind", "Source", "Verdict", "AccountType", "EndpointStatus",
 	} {
 		assert.ElementsMatch(t, constantsOf(t, domainDir, name), schemas[name].Value.Enum, name)
 	}
@@ -138,6 +138,12 @@ func TestSpecHasEachCommandsFields(t *testing.T) {
 		domain.VoidHold{},
 		domain.Payout{},
 		domain.Adjust{},
+		domain.CreateEndpoint{},
+		domain.ChangeEndpoint{},
+		domain.RotateSecret{},
+		domain.DeleteEndpoint{},
+		domain.ReplayFailures{},
+		domain.ReplayDelivery{},
 	} {
 		var fields []string
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(request)) {
