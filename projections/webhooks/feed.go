@@ -20,6 +20,7 @@ const ConsumerName = "daybook-webhooks"
 const (
 	fetchMessages = 4000
 	natsTimeout   = time.Second
+	ackWait       = 5 * time.Second
 	// overdueAfter is how long an event may go without its message.
 	overdueAfter = 2 * time.Second
 )
@@ -83,7 +84,7 @@ func (f *feed) subscribe(ctx context.Context) (err error) {
 	if f.consumer == nil {
 		f.consumer, err = f.js.CreateOrUpdateConsumer(ctx, fanout.StreamName, jetstream.ConsumerConfig{
 			Durable: ConsumerName, DeliverPolicy: jetstream.DeliverLastPolicy, HeadersOnly: true,
-			AckPolicy: jetstream.AckAllPolicy, MaxAckPending: 4 * fetchMessages, InactiveThreshold: time.Minute,
+			AckPolicy: jetstream.AckAllPolicy, MaxAckPending: 4 * fetchMessages, AckWait: ackWait, InactiveThreshold: time.Minute,
 		})
 	}
 	return err

@@ -48,7 +48,7 @@ func (r *round) load(ctx context.Context, s *Sender, id domain.EndpointID, size 
 }
 
 // errOtherEvent keeps a restored log, whose positions have been used again, from sending one tenant's event to another.
-var errOtherEvent = errors.New("the log has lost events that have deliveries; see \"Backup and restore\" in docs/production.md")
+var errOtherEvent = errors.New("the log has lost events that have deliveries; see docs/webhooks.md")
 
 func readDestination(ctx context.Context, v *vault.Vault, endpoint domain.Endpoint) (destination, error) {
 	owner := eventstore.ID(endpoint.ID)

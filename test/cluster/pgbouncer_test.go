@@ -43,7 +43,8 @@ func startPgBouncer(t *testing.T, databaseURL string) string {
 func TestEverythingWorksBehindPgBouncer(t *testing.T) {
 	rig.EachStore(t, func(t *testing.T, in *rig.Installation) {
 		in.DatabaseURL = startPgBouncer(t, in.DatabaseURL)
-		a, b := startPair(t, in)
+		a, b := startPair(t, in, rig.AllowLoopback)
+		receiver := a.shop.Subscribe()
 		traffic := startTraffic(t, a, b)
 
 		require.Contains(t, in.Run(t, "rebuild"), "rebuilt")
@@ -51,6 +52,7 @@ func TestEverythingWorksBehindPgBouncer(t *testing.T) {
 		traffic.finish()
 		expire(t, a, "short-lived")
 		b.check(in.NATSURL)
+		b.shop.CheckWebhooks(receiver)
 
 		tenant := in.NewTenant(t)
 		in.NewKey(t, tenant, "read", "auditor")

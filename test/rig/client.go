@@ -47,7 +47,9 @@ type Answer struct {
 	Target    domain.Operation `json:"target"`
 	Payment   domain.Payment   `json:"payment"`
 	domain.DebitRef
-	Account domain.AccountSetup `json:"account"`
+	Account  domain.AccountSetup  `json:"account"`
+	Endpoint domain.Endpoint      `json:"endpoint"`
+	Secret   domain.SigningSecret `json:"secret"`
 }
 
 // Retryable reports whether the API asks for the same request again.
