@@ -129,6 +129,7 @@ var furtherLoads = []struct {
 	{"transfers", (*workloads).transfers},
 	{"batches", (*workloads).batches},
 	{"sandbox", (*workloads).sandboxPayments},
+	{"webhooks", (*workloads).webhooks},
 }
 
 func loadNames() string {

@@ -41,7 +41,8 @@ func startDaybook(ctx context.Context, binary, dir, databaseURL string) (*dayboo
 	if d.apiKey, err = d.run(ctx, "tenants", "create", tenantName); err != nil {
 		return nil, err
 	}
-	d.process, err = start(d.command(ctx, "serve", "--listen", "127.0.0.1:0", "--nats-listen", "127.0.0.1:0", "--rate-limit", "10000000"))
+	d.process, err = start(d.command(ctx, "serve", "--listen", "127.0.0.1:0", "--nats-listen", "127.0.0.1:0", "--rate-limit", "10000000",
+		"--webhook-allow", "127.0.0.1/32"))
 	if err != nil {
 		return nil, err
 	}
