@@ -42,6 +42,9 @@ func (a Account) Reserved() bool {
 	return a.DebitNormal() || a.prefix() == "pending" || a.prefix() == "held"
 }
 
+// IsFees reports an account that holds what a processor has charged.
+func (a Account) IsFees() bool { return strings.HasPrefix(string(a), "fees:") }
+
 // Held is where the account's open holds are.
 func (a Account) Held() Account { return "held:" + a }
 

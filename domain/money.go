@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"math/big"
 	"strings"
 
 	"github.com/bojanz/currency"
@@ -37,6 +38,27 @@ func (c Currency) Canonical() Currency {
 func (c Currency) InUse() bool {
 	_, ok := currency.GetDigits(string(c.Canonical()))
 	return ok
+}
+
+// Digits is how many decimal places the minor unit has. A code that has been withdrawn gets the usual two.
+func (c Currency) Digits() int {
+	if digits, ok := currency.GetDigits(string(c)); ok {
+		return int(digits)
+	}
+	return 2
+}
+
+// Decimal writes a number of minor units in the major unit, exactly.
+func (c Currency) Decimal(minor *big.Int) string {
+	sign, digits, places := "", minor.String(), c.Digits()
+	if places == 0 {
+		return digits
+	}
+	if minor.Sign() < 0 {
+		sign, digits = "-", digits[1:]
+	}
+	digits = strings.Repeat("0", max(0, places+1-len(digits))) + digits
+	return sign + digits[:len(digits)-places] + "." + digits[len(digits)-places:]
 }
 
 const notInUse = "must be the ISO 4217 code of a currency in use, such as USD"

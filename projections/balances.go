@@ -33,7 +33,14 @@ type balanceKey struct {
 	currency domain.Currency
 }
 
-type turnover struct{ debits, credits big.Int }
+type turnover struct{ debits, credits sum }
+
+// sum adds up amounts, and cannot overflow.
+type sum struct{ total big.Int }
+
+func (s *sum) add(amount domain.Amount) { s.total.Add(&s.total, big.NewInt(int64(amount))) }
+
+func (s *sum) numeric() pgtype.Numeric { return pgtype.Numeric{Int: &s.total, Valid: true} }
 
 func sumPostings(batch []logged) map[balanceKey]*turnover {
 	totals := make(map[balanceKey]*turnover)
@@ -43,14 +50,10 @@ func sumPostings(batch []logged) map[balanceKey]*turnover {
 		}
 		return totals[key]
 	}
-	var amount big.Int
 	for event, fact := range moneyFacts(batch) {
 		for _, posting := range fact.Common().Postings {
-			debited := of(balanceKey{event.Tenant, posting.Debit, posting.Currency})
-			credited := of(balanceKey{event.Tenant, posting.Credit, posting.Currency})
-			amount.SetInt64(int64(posting.Amount))
-			debited.debits.Add(&debited.debits, &amount)
-			credited.credits.Add(&credited.credits, &amount)
+			of(balanceKey{event.Tenant, posting.Debit, posting.Currency}).debits.add(posting.Amount)
+			of(balanceKey{event.Tenant, posting.Credit, posting.Currency}).credits.add(posting.Amount)
 		}
 	}
 	return totals
@@ -65,8 +68,7 @@ func applyBalances(ctx context.Context, tx pgx.Tx, batch []logged) error {
 		sumPostings(batch), func(key balanceKey, total *turnover) []any {
 			return []any{
 				database.UUID(key.tenant), string(key.account), string(key.currency), key.account.DebitNormal(),
-				pgtype.Numeric{Int: &total.debits, Valid: true},
-				pgtype.Numeric{Int: &total.credits, Valid: true},
+				total.debits.numeric(), total.credits.numeric(),
 			}
 		})
 }

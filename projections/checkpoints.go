@@ -98,12 +98,7 @@ func Install(ctx context.Context, pool *pgxpool.Pool, log eventstore.ID) error {
 		if err := liveSchema.use(ctx, tx); err != nil {
 			return err
 		}
-		for _, p := range all {
-			if err := install(ctx, tx, p); err != nil {
-				return fmt.Errorf("install the read model %s: %w", p.name, err)
-			}
-		}
-		return nil
+		return install(ctx, tx)
 	})
 }
 
@@ -121,17 +116,26 @@ func bind(ctx context.Context, pool *pgxpool.Pool, log eventstore.ID) error {
 	return nil
 }
 
-func install(ctx context.Context, tx pgx.Tx, p projection) error {
+func install(ctx context.Context, tx pgx.Tx) error {
+	var outdated []projection
+	for _, p := range all {
+		if reset, err := resetIfOutdated(ctx, tx, p); err != nil {
+			return fmt.Errorf("install the read model %s: %w", p.name, err)
+		} else if reset {
+			outdated = append(outdated, p)
+		}
+	}
+	return replaceTables(ctx, tx, outdated, func(p projection) string { return p.create })
+}
+
+func resetIfOutdated(ctx context.Context, tx pgx.Tx, p projection) (reset bool, err error) {
 	var stored int
-	err := tx.QueryRow(ctx, "SELECT coalesce(max(version), 0) FROM daybook.checkpoints WHERE projection = $1", p.name).Scan(&stored)
+	err = tx.QueryRow(ctx, "SELECT coalesce(max(version), 0) FROM daybook.checkpoints WHERE projection = $1", p.name).Scan(&stored)
 	switch {
 	case err != nil || stored == p.version:
-		return err
+		return false, err
 	case stored > p.version:
-		return fmt.Errorf("it is at version %d and this program knows only %d; run a later release", stored, p.version)
+		return false, fmt.Errorf("it is at version %d and this program knows only %d; run a later release", stored, p.version)
 	}
-	if _, err := tx.Exec(ctx, "DROP TABLE IF EXISTS "+string(p.name)+";"+p.create); err != nil {
-		return err
-	}
-	return setCheckpoint(ctx, tx, p, 0)
+	return true, setCheckpoint(ctx, tx, p, 0)
 }

@@ -20,7 +20,7 @@ func TestAnOlderReadModelIsFilledAgain(t *testing.T) {
 	want := b.dump()
 
 	b.exec(`UPDATE daybook.checkpoints SET version = version - 1 WHERE projection = 'balances';
-		ALTER TABLE daybook_read.balances DROP COLUMN credits`)
+		ALTER TABLE daybook_read.balances RENAME COLUMN credits TO earnings`)
 	require.NoError(t, projections.Install(t.Context(), b.pool, b.store.Identity()))
 	b.follow().awaitAll()
 	assert.Equal(t, want, b.dump())

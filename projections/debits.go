@@ -12,7 +12,7 @@ import (
 
 // debits holds transfers, holds and payouts.
 var debits = projection{
-	name: Debits, version: 1, apply: applyDebits,
+	name: Debits, version: 2, apply: applyDebits,
 	create: `
 		CREATE TABLE debits (
 			id          uuid PRIMARY KEY,
@@ -38,6 +38,10 @@ var debits = projection{
 		);
 		CREATE INDEX ON debits (tenant, kind, position);
 		CREATE INDEX ON debits (tenant, reference, position) WHERE reference IS NOT NULL;
+		CREATE INDEX ON debits (tenant, kind, status, position) WHERE status <> 'succeeded';
+		CREATE INDEX ON debits (source, tenant);
+		CREATE INDEX ON debits (target, tenant);
+		CREATE INDEX ON debits USING gin (metadata jsonb_path_ops) WITH (gin_pending_list_limit = 256) WHERE metadata IS NOT NULL;
 		CREATE INDEX ON debits (expires_at) WHERE capturable > 0`,
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 var disputes = projection{
-	name: Disputes, version: 1, apply: applyDisputes,
+	name: Disputes, version: 2, apply: applyDisputes,
 	create: `
 		CREATE TABLE disputes (
 			id         uuid PRIMARY KEY,
@@ -27,6 +27,8 @@ var disputes = projection{
 			fees       bigint NOT NULL
 		);
 		CREATE INDEX ON disputes (tenant, position);
+		CREATE INDEX ON disputes (tenant, status, position);
+		CREATE INDEX ON disputes (tenant, reference);
 		CREATE INDEX ON disputes (payment)`,
 }
 

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/domain"
 	"daybook/eventstore/database"
@@ -13,14 +12,15 @@ import (
 
 // entries is the journal: a row for each posting.
 var entries = projection{
-	name: Entries, version: 1, apply: applyEntries,
+	name: Entries, version: 2, apply: applyEntries,
 	create: `
 		CREATE TABLE entries (
 			tenant              uuid   NOT NULL,
 			position            bigint NOT NULL,
 			amount              bigint NOT NULL CHECK (amount > 0),
-			occurred_at         timestamptz NOT NULL,
+			occurred_at         timestamptz, -- only if it differs from posted_at
 			posted_at           timestamptz NOT NULL,
+			effective_at        timestamptz,
 			event               uuid NOT NULL,
 			payment             uuid,
 			operation           uuid,
@@ -29,8 +29,10 @@ var entries = projection{
 			credit              text NOT NULL,
 			currency            text NOT NULL,
 			processor_reference text,
+			debit_id            text,
 			PRIMARY KEY (tenant, position, leg)
-		)`,
+		);
+		CREATE INDEX ON entries (tenant, effective_at) WHERE effective_at IS NOT NULL`,
 }
 
 type entryRow struct {
@@ -50,38 +52,41 @@ func applyEntries(ctx context.Context, tx pgx.Tx, batch []logged) error {
 	rows := make([]entryRow, 0, len(batch))
 	for event, fact := range moneyFacts(batch) {
 		for leg := range fact.Common().Postings {
-			if event.Time.After(latest[event.Tenant]) {
-				latest[event.Tenant] = event.Time
-			}
+			latest[event.Tenant] = later(latest[event.Tenant], event.Time)
 			rows = append(rows, entryRow{event, fact.Common(), leg, latest[event.Tenant]})
 		}
 	}
 
 	columns := []string{
 		"tenant", "position", "amount", "occurred_at", "posted_at", "event", "payment", "operation", "leg",
-		"debit", "credit", "currency", "processor_reference",
+		"debit", "credit", "currency", "processor_reference", "debit_id", "effective_at",
 	}
 	return copyInto(ctx, tx, Entries, columns, rows, func(e *entryRow) []any {
 		posting, operation := e.step.Postings[e.leg], &e.step.Operation
+		var (
+			occurred time.Time
+			debit    domain.Subject
+		)
+		if !e.event.Time.Equal(e.postedAt) {
+			occurred = e.event.Time
+		}
+		if stated := e.step.Debit(); stated != nil {
+			debit = stated.ID
+		}
 		return []any{
-			database.UUID(e.event.Tenant), int64(e.event.position), int64(posting.Amount), e.event.Time, e.postedAt,
+			database.UUID(e.event.Tenant), int64(e.event.position), int64(posting.Amount), timeOrNull(occurred), e.postedAt,
 			database.UUID(e.event.ID), idOrNull(e.event.Subject.Payment()), idOrNull(operation.ID), int64(e.leg),
 			string(posting.Debit), string(posting.Credit), string(posting.Currency), textOrNull(operation.ProcessorReference),
+			subjectOrNull(debit), timeOrNull(e.step.EffectiveAt),
 		}
 	})
 }
 
 func lastPosted(ctx context.Context, tx pgx.Tx, batch []logged) (map[domain.TenantID]time.Time, error) {
 	latest := make(map[domain.TenantID]time.Time)
-	var tenants []pgtype.UUID
-	for _, event := range batch {
-		if _, listed := latest[event.Tenant]; !listed {
-			latest[event.Tenant], tenants = time.Time{}, append(tenants, database.UUID(event.Tenant))
-		}
-	}
 	rows, _ := tx.Query(ctx, `
 		SELECT t.tenant, e.posted_at FROM unnest($1::uuid[]) AS t (tenant),
-		LATERAL (SELECT posted_at FROM entries WHERE tenant = t.tenant ORDER BY position DESC LIMIT 1) e`, tenants)
+		LATERAL (SELECT posted_at FROM entries WHERE tenant = t.tenant ORDER BY position DESC LIMIT 1) e`, tenantsOf(batch))
 	var (
 		tenant [16]byte
 		posted time.Time

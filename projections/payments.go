@@ -16,7 +16,7 @@ import (
 
 // payments repeats the domain's invariants as constraints, as a second opinion on every event.
 var payments = projection{
-	name: Payments, version: 1, apply: applyPayments,
+	name: Payments, version: 2, apply: applyPayments,
 	create: `
 		CREATE TABLE payments (
 			id          uuid PRIMARY KEY,
@@ -53,6 +53,10 @@ var payments = projection{
 		);
 		CREATE INDEX ON payments (tenant, position);
 		CREATE INDEX ON payments (tenant, reference, position) WHERE reference IS NOT NULL;
+		-- A plain sale into main enters none of these. What they leave out is found through summaries.
+		CREATE INDEX ON payments (tenant, status, position) WHERE status <> 'captured';
+		CREATE INDEX ON payments (tenant, account, position) WHERE account <> 'main';
+		CREATE INDEX ON payments USING gin (metadata jsonb_path_ops) WITH (gin_pending_list_limit = 256) WHERE metadata IS NOT NULL;
 		CREATE INDEX ON payments (expires_at) WHERE expirable`,
 }
 

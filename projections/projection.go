@@ -1,6 +1,6 @@
 // Package projections folds the log into PostgreSQL read models.
 //
-// Each read model is one table in the schema daybook_read, with a checkpoint that moves
+// Each read model is a table or a few in the schema daybook_read, with a checkpoint that moves
 // in the same transaction. The tables hold nothing that the log does not, so they have no
 // migrations: a changed definition gets a new version and is filled again.
 package projections
@@ -28,6 +28,7 @@ const (
 	Operations    Name = "operations"
 	Entries       Name = "entries"
 	Balances      Name = "balances"
+	Summaries     Name = "summaries"
 	Accounts      Name = "accounts"
 	Debits        Name = "debits"
 	Disputes      Name = "disputes"
@@ -45,11 +46,22 @@ type projection struct {
 	name    Name
 	version int
 	create  string
+	// annexes are its tables beside the one that has its name.
+	annexes []Name
 	// apply folds a batch of whole commands in memory, and writes the result with a few set-based statements.
 	apply func(ctx context.Context, tx pgx.Tx, batch []logged) error
 }
 
-var all = []projection{keys, events, payments, operations, entries, balances, accounts, debits, disputes, discrepancies, agenda, endpoints}
+var all = []projection{keys, events, payments, operations, entries, balances, summaries, accounts, debits, disputes, discrepancies, agenda, endpoints}
+
+// onTables repeats a statement for each of the projection's tables, whose name takes the place of %s.
+func (p projection) onTables(statement string) string {
+	script := fmt.Sprintf(statement, p.name)
+	for _, annex := range p.annexes {
+		script += ";" + fmt.Sprintf(statement, annex)
+	}
+	return script
+}
 
 func namesOf(projections []projection) []Name {
 	names := make([]Name, len(projections))

@@ -64,7 +64,7 @@ func (r *rebuild) run(ctx context.Context) error {
 	if err := r.fill(ctx); err != nil {
 		return err
 	}
-	if err := r.forEach(ctx, func(p projection) string { return "ANALYZE " + string(p.name) }); err != nil {
+	if err := r.forEach(ctx, func(p projection) string { return p.onTables("ANALYZE %s") }); err != nil {
 		return err
 	}
 	// A second pass takes what arrived during the first, and leaves little for the swap, during which queries wait.
@@ -168,11 +168,11 @@ func (r *rebuild) swap(ctx context.Context, tx pgx.Tx) error {
 	if err != nil {
 		return err
 	}
+	move := func(p projection) string { return p.onTables("ALTER TABLE %s SET SCHEMA " + string(liveSchema)) }
+	if err := replaceTables(ctx, tx, r.projections, move); err != nil {
+		return err
+	}
 	for _, p := range r.projections {
-		move := fmt.Sprintf("DROP TABLE IF EXISTS %[1]s.%[2]s; ALTER TABLE %[2]s SET SCHEMA %[1]s", liveSchema, p.name)
-		if _, err := tx.Exec(ctx, move); err != nil {
-			return err
-		}
 		if err := setCheckpoint(ctx, tx, p, position); err != nil {
 			return err
 		}
