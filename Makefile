@@ -26,7 +26,7 @@ consumer: ## Run the example consumer beside `make run`
 	exec go run ./cmd/example-consumer --nats-url "$$nats" --database-url "$$database"
 
 test: ## Run every test
-	@.ci/install postgresql pgbouncer curl
+	@.ci/install postgresql pgbouncer hledger curl
 	go test $(RACE) ./...
 
 test-eventstore: ## Test against a real KurrentDB: in Docker, or at DAYBOOK_TEST_EVENTSTORE_URL

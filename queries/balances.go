@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/big"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -40,9 +41,11 @@ type BalanceFilter struct {
 	Prefix   string
 	Currency domain.Currency
 	Negative *bool
+	// Before leaves out what was posted from this time on.
+	Before time.Time
 }
 
-const normalBalance = "CASE WHEN debit_normal THEN debits - credits ELSE credits - debits END"
+const normalBalance = "CASE WHEN " + projections.DebitNormalSQL + " THEN debits - credits ELSE credits - debits END"
 
 var balanceShape = shape[Balance]{
 	model:   projections.Balances,
@@ -59,8 +62,11 @@ var balanceShape = shape[Balance]{
 
 // Balances lists the accounts that have postings, by name and currency.
 func (r *Reader) Balances(ctx context.Context, view View, filter BalanceFilter, page Page) (List[Balance], error) {
-	s := of(view).
-		equal("account", string(filter.Account)).
+	s, err := r.balancesBefore(ctx, view, filter.Before, Posted)
+	if err != nil {
+		return List[Balance]{}, err
+	}
+	s.equal("account", string(filter.Account)).
 		equal("currency", string(filter.Currency.Canonical())).
 		when(filter.Prefix != "", "starts_with(account, ?)", filter.Prefix).
 		when(filter.Negative != nil, "("+normalBalance+" < 0) = ?", filter.Negative)

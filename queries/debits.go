@@ -67,8 +67,11 @@ func (r *Reader) Debits(ctx context.Context, view View, filter DebitFilter, page
 		equal("status", string(filter.Status)).
 		when(filter.Account != "", "? IN (source, target)", string(filter.Account)).
 		equal("reference", filter.Reference).
-		equal("currency", string(filter.Currency.Canonical())).
-		during("created_at", filter.Created).
-		when(len(filter.Metadata) > 0, "metadata @> ?", filter.Metadata)
+		marked(projections.Debits, "currency", string(filter.Currency.Canonical())).
+		when(len(filter.Metadata) > 0, "metadata @> ?", filter.Metadata).
+		indexedIf(filter.Reference != "" || filter.Account != "" || len(filter.Metadata) > 0 || (filter.Status != "" && filter.Status != "succeeded"))
+	if err := r.createdDuring(ctx, s, filter.Created); err != nil {
+		return List[domain.Debit]{}, err
+	}
 	return debitShape.newest(ctx, r, s, page)
 }

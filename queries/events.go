@@ -25,42 +25,22 @@ func (r *Reader) Events(ctx context.Context, view View, filter EventFilter, page
 	if err != nil {
 		return List[jsontext.Value]{}, err
 	}
-	s := of(view).
-		where("position > ?", last.Position).
-		equal("type", string(filter.Type)).
-		equal("actor", string(filter.Actor))
+	horizon, err := r.horizon(ctx, view)
+	if err != nil {
+		return List[jsontext.Value]{}, err
+	}
+	return r.events(ctx, of(view).
+		between(last.Position+1, horizon).
+		marked(projections.Events, "type", string(filter.Type)).
+		marked(projections.Events, "actor", string(filter.Actor)), page)
+}
+
+func (r *Reader) events(ctx context.Context, s *selection, page Page) (List[jsontext.Value], error) {
 	positions, err := positionShape.fetch(ctx, r, s, page.size()+1)
 	if err != nil {
 		return List[jsontext.Value]{}, err
 	}
 	records, err := r.store.At(ctx, positions)
-	if err != nil {
-		return List[jsontext.Value]{}, unavailable(err)
-	}
-	return eventList(records, page), nil
-}
-
-// Timeline lists a payment's events in order. It reads the log itself, and so never waits.
-func (r *Reader) Timeline(ctx context.Context, view View, id domain.PaymentID, page Page) (List[jsontext.Value], error) {
-	first, err := r.event(ctx, view, domain.EventID(id))
-	if err != nil {
-		return List[jsontext.Value]{}, err
-	}
-	if event, err := domain.Decode(first.Data); err != nil {
-		return List[jsontext.Value]{}, err
-	} else if event.Subject != id.Subject() {
-		return List[jsontext.Value]{}, ErrNotFound
-	}
-
-	var next eventstore.Revision
-	if last, err := r.locate(ctx, view, page.Cursor); err != nil {
-		return List[jsontext.Value]{}, err
-	} else if last.Stream == first.Stream {
-		next = last.Revision + 1
-	} else if page.Cursor != "" {
-		return List[jsontext.Value]{}, errBadCursor
-	}
-	records, err := r.store.Read(ctx, first.Stream, next, page.size()+1)
 	if err != nil {
 		return List[jsontext.Value]{}, unavailable(err)
 	}

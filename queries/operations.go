@@ -16,6 +16,7 @@ type OperationFilter struct {
 	Status             domain.OperationStatus
 	Type               domain.OperationType
 	Payment            domain.PaymentID
+	Debit              domain.Subject
 	ProcessorReference string
 	// NeedsOperator, if true, selects the operator's queue.
 	NeedsOperator *bool
@@ -46,20 +47,25 @@ func (r *Reader) Operation(ctx context.Context, view View, id domain.OperationID
 func (r *Reader) Operations(ctx context.Context, view View, filter OperationFilter, page Page) (List[domain.Operation], error) {
 	s := of(view).
 		equal("status", string(filter.Status)).
-		equal("type", string(filter.Type)).
-		equal("processor_reference", filter.ProcessorReference)
+		marked(projections.Operations, "type", string(filter.Type)).
+		equal("processor_reference", filter.ProcessorReference).
+		indexedIf(filter.ProcessorReference != "" || (filter.Status != "" && filter.Status != domain.Succeeded))
 	if payment := database.UUID(filter.Payment); filter.Payment != (domain.PaymentID{}) {
-		s.where("(id = ? OR (payment = ? AND payment <> id))", payment, payment)
+		s.where("(id = ? OR (payment = ? AND payment <> id))", payment, payment).indexedIf(true)
+	}
+	if debit := filter.Debit; debit != (domain.Subject{}) {
+		s.where("debit = ? AND (id = ? OR (debit = ? AND type NOT IN ('transfer', 'hold', 'payout')))",
+			debit.String(), database.UUID(domain.Companion(debit.Stream)), debit.String()).indexedIf(true)
 	}
 	if filter.Key != "" {
 		var ids []pgtype.UUID
 		for _, id := range filter.Key.Operations(view.Tenant) {
 			ids = append(ids, database.UUID(id))
 		}
-		s.where("id = ANY(?)", ids)
+		s.where("id = ANY(?)", ids).indexedIf(true)
 	}
 	if needs := filter.NeedsOperator; needs != nil && *needs {
-		s.where(`status IN ('pending', 'requires_action', 'unknown') AND recovery @> '{"needs_operator": true}'`)
+		s.where(`status IN ('pending', 'requires_action', 'unknown') AND recovery @> '{"needs_operator": true}'`).indexedIf(true)
 	} else if needs != nil {
 		s.where(`recovery @> '{"needs_operator": true}' IS NOT TRUE`)
 	}

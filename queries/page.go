@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
+	"reflect"
 
 	"daybook/domain"
 	"daybook/eventstore"
@@ -34,6 +36,31 @@ type List[T any] struct {
 	Data []T     `json:"data"`
 	Next *Cursor `json:"next"`
 }
+
+// Paged is a List, or an answer that holds one.
+type Paged interface {
+	Items() iter.Seq[any]
+	ItemType() reflect.Type
+	// NextPage is nil on the last.
+	NextPage() *Cursor
+}
+
+// Items implements Paged.
+func (l List[T]) Items() iter.Seq[any] {
+	return func(yield func(any) bool) {
+		for _, item := range l.Data {
+			if !yield(item) {
+				return
+			}
+		}
+	}
+}
+
+// ItemType implements Paged.
+func (List[T]) ItemType() reflect.Type { return reflect.TypeFor[T]() }
+
+// NextPage implements Paged.
+func (l List[T]) NextPage() *Cursor { return l.Next }
 
 // listOf takes up to one item more than the page holds, which shows that there is a next page.
 func listOf[T any](items []T, page Page, cursorOf func(T) Cursor) List[T] {

@@ -46,9 +46,16 @@ func (r *Reader) Payments(ctx context.Context, view View, filter PaymentFilter, 
 	s := of(view).
 		equal("status", string(filter.Status)).
 		equal("reference", filter.Reference).
-		equal("currency", string(filter.Currency.Canonical())).
-		equal("account", string(filter.Account)).
-		during("created_at", filter.Created).
+		marked(projections.Payments, "currency", string(filter.Currency.Canonical())).
 		when(len(filter.Metadata) > 0, "metadata @> ?", filter.Metadata)
+	if filter.Account == domain.MainAccount {
+		s.marked(projections.Payments, "account", string(filter.Account))
+	} else {
+		s.equal("account", string(filter.Account)).indexedIf(filter.Account != "")
+	}
+	s.indexedIf(filter.Reference != "" || len(filter.Metadata) > 0 || (filter.Status != "" && filter.Status != domain.StatusCaptured))
+	if err := r.createdDuring(ctx, s, filter.Created); err != nil {
+		return List[domain.Payment]{}, err
+	}
 	return paymentShape.newest(ctx, r, s, page)
 }

@@ -14,21 +14,29 @@ type selection struct {
 	view       View
 	conditions []string
 	args       []any
+	// source, if set, is a subquery that takes the place of the read model's table.
+	source string
+	route
 }
 
 func of(view View) *selection {
-	s := &selection{view: view}
+	s := &selection{view: view, route: route{high: endOfLog}}
 	return s.where("tenant = ?", database.UUID(view.Tenant))
 }
 
 // where adds a condition, in which each ? stands for the next value.
 func (s *selection) where(condition string, values ...any) *selection {
+	s.conditions = append(s.conditions, s.bind(condition, values...))
+	return s
+}
+
+// bind makes parameters of the values, and returns the SQL with their numbers. The tenant is $1.
+func (s *selection) bind(sql string, values ...any) string {
 	for _, value := range values {
 		s.args = append(s.args, value)
-		condition = strings.Replace(condition, "?", "$"+strconv.Itoa(len(s.args)), 1)
+		sql = strings.Replace(sql, "?", "$"+strconv.Itoa(len(s.args)), 1)
 	}
-	s.conditions = append(s.conditions, condition)
-	return s
+	return sql
 }
 
 // when adds a condition for a filter that was given.

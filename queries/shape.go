@@ -2,8 +2,6 @@ package queries
 
 import (
 	"context"
-	"strconv"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -28,14 +26,13 @@ type shape[T any] struct {
 func (sh shape[T]) fetch(ctx context.Context, r *Reader, s *selection, limit int) ([]T, error) {
 	table := sh.table
 	if table == "" {
-		if err := r.await(ctx, s.view, sh.model); err != nil {
+		if err := r.await(ctx, s.view, s.needs(sh.model)...); err != nil {
 			return nil, err
 		}
 		table = "daybook_read." + string(sh.model)
 	}
-	sql := "SELECT " + sh.columns + " FROM " + table + " WHERE " + strings.Join(s.conditions, " AND ") +
-		" ORDER BY " + sh.order + " LIMIT $" + strconv.Itoa(len(s.args)+1)
-	rows, _ := r.pool.Query(ctx, sql, append(s.args, limit)...)
+	sql := s.statement(table, sh.columns, sh.order, limit)
+	rows, _ := r.pool.Query(ctx, sql, s.args...)
 	items, err := pgx.CollectRows(rows, sh.scan)
 	if err != nil {
 		return nil, unavailable(err)
@@ -70,5 +67,8 @@ func (sh shape[T]) newest(ctx context.Context, r *Reader, s *selection, page Pag
 	if err != nil {
 		return List[T]{}, err
 	}
-	return sh.page(ctx, r, s.when(page.Cursor != "", "position < ?", last.Position), page)
+	if page.Cursor != "" {
+		s.between(0, last.Position-1)
+	}
+	return sh.page(ctx, r, s, page)
 }

@@ -32,6 +32,10 @@ type cli struct {
 		Update  updateProcessorCommand  `cmd:"" help:"Change a processor's address or secrets, or enable it again."`
 		Disable disableProcessorCommand `cmd:"" help:"Stop new payments through a processor. Existing ones go on."`
 	} `cmd:"" help:"Manage processors."`
+	BI struct {
+		CreateRole createViewerCommand `cmd:"" help:"Create a read-only database role that sees one tenant's rows, and print its URL."`
+		DropRole   dropViewerCommand   `cmd:"" help:"Remove such a role."`
+	} `cmd:"" name:"bi" help:"Manage SQL access for BI tools."`
 	Sandbox sandboxCommand `cmd:"" help:"Run a processor to develop against."`
 	Rebuild rebuildCommand `cmd:"" help:"Rebuild read models from the log, while commands and queries go on."`
 }

@@ -18,11 +18,15 @@ func writeJSON[T any](w http.ResponseWriter, status int, body *T) {
 // answerOptions tolerates invalid UTF-8 because a problem may name a field that the client misspelt so.
 var answerOptions = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 
-func writeAs[T any](w http.ResponseWriter, contentType string, status int, body *T) {
+func setHeaders(w http.ResponseWriter, contentType string) {
 	header := w.Header()
 	header.Set("Content-Type", contentType)
 	header.Set("Cache-Control", "no-store")
 	header.Set("X-Content-Type-Options", "nosniff")
+}
+
+func writeAs[T any](w http.ResponseWriter, contentType string, status int, body *T) {
+	setHeaders(w, contentType)
 	w.WriteHeader(status)
 	// These fail only if the client has gone, and then there is nobody to tell.
 	_ = json.MarshalWrite(w, body, answerOptions)

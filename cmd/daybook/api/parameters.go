@@ -19,6 +19,8 @@ import (
 type parameters struct {
 	unread url.Values
 	err    error
+	// location is tz, once that has been read.
+	location *time.Location
 }
 
 func readParameters(r *http.Request) *parameters {
@@ -91,6 +93,13 @@ func filterID[ID ~[16]byte, Pointer textual[ID]](p *parameters, name string) (id
 	return id
 }
 
+func (p *parameters) debit() (id domain.Subject) {
+	if value := p.text("debit_id"); value != "" && (id.UnmarshalText([]byte(value)) != nil || !id.IsDebit()) {
+		p.fail("debit_id", "must be the ID of a transfer, a hold or a payout")
+	}
+	return id
+}
+
 func (p *parameters) key(name string) domain.IdempotencyKey {
 	key := domain.IdempotencyKey(p.text(name))
 	if err := key.Validate(); key != "" && err != nil {
@@ -108,23 +117,6 @@ func (p *parameters) currency() domain.Currency {
 		p.fail("currency", "must be an ISO 4217 code, such as USD")
 	}
 	return domain.Currency(code)
-}
-
-func (p *parameters) time(name string) time.Time {
-	value := p.text(name)
-	parsed, err := time.Parse(time.RFC3339, value)
-	switch {
-	case value == "":
-	case err != nil:
-		p.fail(name, "must be %s, with any + written as %%2B", timeExample)
-	case parsed.IsZero():
-		return parsed.Add(time.Nanosecond) // the same to PostgreSQL, but not an open end to a Period
-	}
-	return parsed
-}
-
-func (p *parameters) period() queries.Period {
-	return queries.Period{From: p.time("from"), To: p.time("to")}
 }
 
 func (p *parameters) metadata() domain.Metadata {

@@ -12,6 +12,7 @@ import (
 
 	"daybook/domain"
 	"daybook/queries"
+	"daybook/queries/export"
 )
 
 const queryTimeout = 15 * time.Second
@@ -21,6 +22,8 @@ type question struct {
 	*parameters
 	view queries.View
 	path map[string]string
+	// export is set if the whole of a list is wanted.
+	export *queries.Page
 }
 
 // textual is a pointer to an ID that can be read from text.
@@ -40,18 +43,31 @@ func pathID[ID any, Pointer textual[ID]](path map[string]string) (id ID, err err
 // reading fetches the answer to a question whose parameters have all been accepted.
 type reading[T any] func(context.Context) (T, error)
 
-// query makes a handler of a function that reads a question's parameters.
+func (read reading[T]) within(ctx context.Context) (T, error) {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	return read(ctx)
+}
+
+func ask(r *http.Request, key domain.Key) question {
+	p := readParameters(r)
+	view := queries.View{Tenant: key.Tenant, Eventual: oneOf(p, "consistency", "fresh", "eventual") == "eventual"}
+	return question{parameters: p, view: view, path: mux.Vars(r)}
+}
+
+// query makes a handler of a function that reads a question's parameters. Any list can also be had whole, as CSV.
 func query[T any](plan func(question) reading[T]) handler {
+	_, paged := any(*new(T)).(queries.Paged)
 	return func(w http.ResponseWriter, r *http.Request, key domain.Key) error {
-		p := readParameters(r)
-		view := queries.View{Tenant: key.Tenant, Eventual: oneOf(p, "consistency", "fresh", "eventual") == "eventual"}
-		read := plan(question{p, view, mux.Vars(r)})
-		if err := p.finish(); err != nil {
+		if paged && wantsCSV(r) {
+			return stream(w, r, key, new(export.CSV), plan)
+		}
+		q := ask(r, key)
+		read := plan(q)
+		if err := q.finish(); err != nil {
 			return err
 		}
-		ctx, cancel := context.WithTimeout(r.Context(), queryTimeout)
-		defer cancel()
-		result, err := read(ctx)
+		result, err := read.within(r.Context())
 		if err == nil {
 			writeJSON(w, http.StatusOK, &result)
 		}
@@ -59,12 +75,22 @@ func query[T any](plan func(question) reading[T]) handler {
 	}
 }
 
+// paging returns the page to read. An export moves it on between readings, and has no use for limit.
+func (q question) paging() *queries.Page {
+	page := q.page()
+	if q.export == nil {
+		return &page
+	}
+	q.export.Cursor = page.Cursor
+	return q.export
+}
+
 // list reads a page of whatever passes a filter.
 func list[Filter, Item any](
 	q question, filter Filter, fetch func(context.Context, queries.View, Filter, queries.Page) (queries.List[Item], error),
 ) reading[queries.List[Item]] {
-	page := q.page()
-	return func(ctx context.Context) (queries.List[Item], error) { return fetch(ctx, q.view, filter, page) }
+	page := q.paging()
+	return func(ctx context.Context) (queries.List[Item], error) { return fetch(ctx, q.view, filter, *page) }
 }
 
 // byID makes a handler that reads the one thing whose ID is in the path.
@@ -107,10 +133,13 @@ func (s *server) listPayments(q question) reading[queries.List[domain.Payment]] 
 	}, s.Reader.Payments)
 }
 
-func (s *server) listTimeline(q question) reading[queries.List[jsontext.Value]] {
-	id, err := pathID[domain.PaymentID](q.path)
-	q.err = cmp.Or(q.err, err)
-	return list(q, id, s.Reader.Timeline)
+func listTimeline[ID subjectID, Pointer textual[ID]](reader *queries.Reader) handler {
+	return query(func(q question) reading[queries.List[jsontext.Value]] {
+		id, err := pathID[ID, Pointer](q.path)
+		read := list(q, id.Subject(), reader.Timeline)
+		q.err = cmp.Or(q.err, err)
+		return read
+	})
 }
 
 func (s *server) listOperations(q question) reading[queries.List[domain.Operation]] {
@@ -121,14 +150,18 @@ func (s *server) listOperations(q question) reading[queries.List[domain.Operatio
 		ProcessorReference: q.text("processor_reference"),
 		Key:                q.key("idempotency_key"),
 		Payment:            filterID[domain.PaymentID](q.parameters, "payment_id"),
+		Debit:              q.debit(),
 	}, s.operations)
 }
 
 func (s *server) listEntries(q question) reading[queries.List[queries.Entry]] {
 	return list(q, queries.EntryFilter{
-		Account:  domain.Account(q.text("account")),
-		Currency: q.currency(),
-		Posted:   q.period(),
+		Account:   domain.Account(q.text("account")),
+		Currency:  q.currency(),
+		Posted:    q.period(),
+		Payment:   filterID[domain.PaymentID](q.parameters, "payment_id"),
+		Operation: filterID[domain.OperationID](q.parameters, "operation_id"),
+		Debit:     q.debit(),
 	}, s.Reader.Entries)
 }
 
@@ -138,6 +171,7 @@ func (s *server) listBalances(q question) reading[queries.List[queries.Balance]]
 		Prefix:   q.text("prefix"),
 		Currency: q.currency(),
 		Negative: q.flag("negative"),
+		Before:   q.asOf(),
 	}, s.Reader.Balances)
 }
 

@@ -3,6 +3,7 @@ package api
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -58,6 +59,9 @@ func (s *server) serve(route route) http.HandlerFunc {
 		var code problemCode
 		if err != nil {
 			p := s.explain(r.Context(), route.method, route.path, err)
+			if _, begun := errors.AsType[cutShortError](err); begun {
+				panic(http.ErrAbortHandler) // breaks the connection, so that the body has no proper end
+			}
 			p.write(w)
 			code = p.Code
 		}
