@@ -22,7 +22,7 @@ type Hit struct {
 	Object any `json:"object" csv:"-"`
 }
 
-// search is one text being looked for. It keeps the first failure.
+// search gathers hits, each once, and keeps the first failure.
 type search struct {
 	hits []Hit
 	err  error

@@ -27,13 +27,16 @@ type TrialFilter struct {
 	Basis    Basis
 }
 
-// TrialBalance lists the totals by currency, on one page.
-func (r *Reader) TrialBalance(ctx context.Context, view View, filter TrialFilter) (List[TrialTotals], error) {
+// TrialBalance lists the totals by currency.
+func (r *Reader) TrialBalance(ctx context.Context, view View, filter TrialFilter, page Page) (List[TrialTotals], error) {
 	s, err := r.balancesBefore(ctx, view, filter.Before, filter.Basis)
 	if err != nil {
 		return List[TrialTotals]{}, err
 	}
 	s.equal("currency", string(filter.Currency.Canonical()))
+	if page.Cursor != "" {
+		s.where("currency > ?", string(page.Cursor))
+	}
 	rows, _ := r.pool.Query(ctx, `
 		SELECT currency, sum(debits), sum(credits), sum(greatest(debits - credits, 0)), sum(greatest(credits - debits, 0))
 		FROM `+s.source+" WHERE "+strings.Join(s.conditions, " AND ")+" GROUP BY currency ORDER BY currency", s.args...)
@@ -41,5 +44,5 @@ func (r *Reader) TrialBalance(ctx context.Context, view View, filter TrialFilter
 	if err != nil {
 		return List[TrialTotals]{}, unavailable(err)
 	}
-	return List[TrialTotals]{Data: totals}, nil
+	return listOf(totals, page, func(t TrialTotals) Cursor { return Cursor(t.Currency) }), nil
 }

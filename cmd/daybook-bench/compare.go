@@ -22,6 +22,7 @@ type compareCommand struct {
 	Connections int           `default:"64" help:"Connections in the loads that have many."`
 	Dir         string        `default:"." type:"existingdir" help:"Where to keep the data meanwhile. It should be a real disk."`
 	Only        []string      `placeholder:"LOAD" enum:"${loads}" help:"Run only these of ${loads}. Payments always run."`
+	Stored      int64         `placeholder:"N" help:"In place of the loads, store N payments and time queries on them."`
 }
 
 func (c *compareCommand) Validate() error {
@@ -61,6 +62,9 @@ func (c *compareCommand) Run(ctx context.Context) error {
 	b := &bench{compareCommand: c, dir: dir, databaseURL: cluster.URL(), pool: pool}
 	if err := b.describe(ctx); err != nil {
 		return err
+	}
+	if c.Stored > 0 {
+		return b.measureQueries(ctx)
 	}
 	// The textbook design runs before and after, and keeps its better figures.
 	for _, measure := range []func(context.Context) error{b.measureTextbook, b.measureDaybook, b.measureTextbook} {

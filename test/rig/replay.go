@@ -98,6 +98,10 @@ func appendEntries(entries []queries.Entry, event Event) []queries.Entry {
 		entry := queries.Entry{
 			Event: event.ID, Leg: leg, Posting: posting, Payment: event.Subject.Payment(), Operation: event.Data.Operation.ID,
 			ProcessorReference: event.Data.Operation.ProcessorReference, OccurredAt: event.Time, PostedAt: event.Time,
+			EffectiveAt: event.Data.EffectiveAt,
+		}
+		if debit := event.Data.Debit(); debit != nil {
+			entry.DebitID = debit.ID
 		}
 		if n := len(entries); n > 0 && entries[n-1].PostedAt.After(event.Time) {
 			entry.PostedAt = entries[n-1].PostedAt

@@ -21,7 +21,8 @@ info:
     | 500, 503, or no answer | Perhaps | Yes. Only that tells you the outcome |
 
     **Queries** are GETs, and reflect every command acknowledged before they began. A parameter that is
-    unknown, repeated or empty is a 400. Filters combine with "and".
+    unknown, repeated or empty is a 400. Filters combine with "and". With `Accept: text/csv` a list is
+    streamed whole, whatever its `limit`, with amounts as decimals; a stream that fails is cut off.
 
     **The log is permanent, so card data must never enter it.** Track data, a metadata key such as `cvv`,
     or a card number in free text is `card_data_rejected`, and is neither echoed nor logged. `reference`
@@ -83,13 +84,14 @@ paths:
         - $ref: "#/components/parameters/Currency"
         - $ref: "#/components/parameters/From"
         - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Zone"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/Consistency"
       responses:
         "200":
           description: A page of payments. `from` and `to` apply to `created_at`.
-          content: { application/json: { schema: { $ref: "#/components/schemas/PaymentList" } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/PaymentList" } }, text/csv: &csv { schema: { type: string } } }
         <<: &listProblems
           "400": { $ref: "#/components/responses/BadRequest" }
           "401": { $ref: "#/components/responses/Unauthorized" }
@@ -232,7 +234,7 @@ paths:
       responses:
         "200":
           description: A page of accounts.
-          content: { application/json: { schema: { $ref: "#/components/schemas/AccountList" } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/AccountList" } }, text/csv: *csv }
         <<: *listProblems
 
   /v1/accounts/{name}:
@@ -248,6 +250,28 @@ paths:
         "200":
           description: The account.
           content: { application/json: { schema: { $ref: "#/components/schemas/Account" } } }
+        <<: *getProblems
+
+  /v1/accounts/{name}/entries:
+    get:
+      tags: [Queries]
+      operationId: getStatement
+      summary: Get an account's statement, oldest first
+      description: Also for the ledger's own accounts. Balances are on the account's normal side.
+      x-role: read
+      parameters:
+        - $ref: "#/components/parameters/AccountName"
+        - $ref: "#/components/parameters/Currency"
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Zone"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: A page of the statement. `from` and `to` apply to `posted_at`.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Statement" } }, text/csv: *csv }
         <<: *getProblems
 
   /v1/accounts/{name}/changes:
@@ -295,13 +319,14 @@ paths:
         - $ref: "#/components/parameters/Currency"
         - $ref: "#/components/parameters/From"
         - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Zone"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/Consistency"
       responses:
         "200":
           description: A page of transfers. Those that were refused are only operations.
-          content: { application/json: { schema: { $ref: "#/components/schemas/DebitList" } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/DebitList" } }, text/csv: *csv }
         <<: *listProblems
 
   /v1/transfers/{id}:
@@ -343,7 +368,7 @@ paths:
       responses:
         "200":
           description: A page of holds. Those that were refused are only operations.
-          content: { application/json: { schema: { $ref: "#/components/schemas/DebitList" } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/DebitList" } }, text/csv: *csv }
         <<: *listProblems
 
   /v1/holds/{id}:
@@ -359,6 +384,21 @@ paths:
         "200":
           description: The hold.
           content: { application/json: { schema: { $ref: "#/components/schemas/Debit" } } }
+        <<: *getProblems
+
+  /v1/holds/{id}/events:
+    get:
+      tags: [Queries]
+      operationId: listHoldEvents
+      summary: Get a hold's timeline, oldest first
+      x-role: read
+      parameters:
+        - $ref: "#/components/parameters/HoldID"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200": { $ref: "#/components/responses/Events" }
         <<: *getProblems
 
   /v1/holds/{id}/captures:
@@ -416,7 +456,7 @@ paths:
       responses:
         "200":
           description: A page of payouts. Those that were refused are only operations.
-          content: { application/json: { schema: { $ref: "#/components/schemas/DebitList" } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/DebitList" } }, text/csv: *csv }
         <<: *listProblems
 
   /v1/payouts/{id}:
@@ -432,6 +472,21 @@ paths:
         "200":
           description: The payout.
           content: { application/json: { schema: { $ref: "#/components/schemas/Debit" } } }
+        <<: *getProblems
+
+  /v1/payouts/{id}/events:
+    get:
+      tags: [Queries]
+      operationId: listPayoutEvents
+      summary: Get a payout's timeline, oldest first
+      x-role: read
+      parameters:
+        - { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/PayoutID" } }
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200": { $ref: "#/components/responses/Events" }
         <<: *getProblems
 
   /v1/adjustments:
@@ -488,6 +543,7 @@ paths:
         - { name: type, in: query, schema: { $ref: "#/components/schemas/OperationType" } }
         - { name: needs_operator, in: query, description: "`true` is the operator's queue.", schema: { type: boolean } }
         - $ref: "#/components/parameters/PaymentFilter"
+        - $ref: "#/components/parameters/DebitFilter"
         - { name: processor_reference, in: query, schema: { type: string } }
         - name: idempotency_key
           in: query
@@ -499,7 +555,7 @@ paths:
       responses:
         "200":
           description: A page of operations, refused ones included.
-          content: { application/json: { schema: { $ref: "#/components/schemas/OperationList" } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/OperationList" } }, text/csv: *csv }
         <<: *listProblems
 
   /v1/operations/{id}:
@@ -575,7 +631,7 @@ paths:
       responses:
         "200":
           description: A page of disputes, inquiries included.
-          content: { application/json: { schema: { $ref: "#/components/schemas/DisputeList" } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/DisputeList" } }, text/csv: *csv }
         <<: *listProblems
 
   /v1/disputes/{id}:
@@ -608,7 +664,7 @@ paths:
       responses:
         "200":
           description: A page of discrepancies.
-          content: { application/json: { schema: { $ref: "#/components/schemas/DiscrepancyList" } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/DiscrepancyList" } }, text/csv: *csv }
         <<: *listProblems
 
   /v1/discrepancies/{id}:
@@ -636,6 +692,8 @@ paths:
         - { name: account, in: query, schema: { type: string }, example: main }
         - { name: prefix, in: query, description: How the account's name starts., schema: { type: string }, example: "processor:" }
         - { name: negative, in: query, description: Whether the balance is below zero., schema: { type: boolean } }
+        - $ref: "#/components/parameters/AsOf"
+        - $ref: "#/components/parameters/Zone"
         - $ref: "#/components/parameters/Currency"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
@@ -643,7 +701,7 @@ paths:
       responses:
         "200":
           description: A page of balances. An account has a row only for a currency in which it has postings.
-          content: { application/json: { schema: { $ref: "#/components/schemas/BalanceList" } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/BalanceList" } }, text/csv: *csv }
         <<: *listProblems
 
   /v1/entries:
@@ -652,18 +710,93 @@ paths:
       operationId: listEntries
       summary: List the journal, oldest first
       x-role: read
-      parameters:
+      parameters: &entryFilters
         - { name: account, in: query, description: The account on either side., schema: { type: string }, example: main }
+        - { name: operation_id, in: query, schema: { $ref: "#/components/schemas/OperationID" } }
+        - $ref: "#/components/parameters/PaymentFilter"
+        - $ref: "#/components/parameters/DebitFilter"
         - $ref: "#/components/parameters/Currency"
         - $ref: "#/components/parameters/From"
         - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Zone"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/Consistency"
       responses:
         "200":
           description: A page of entries. `from` and `to` apply to `posted_at`.
-          content: { application/json: { schema: { $ref: "#/components/schemas/EntryList" } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/EntryList" } }, text/csv: *csv }
+        <<: *listProblems
+
+  /v1/reports/trial-balance:
+    get:
+      tags: [Queries]
+      operationId: getTrialBalance
+      summary: Total all accounts, by currency
+      x-role: read
+      parameters:
+        - $ref: "#/components/parameters/Currency"
+        - $ref: "#/components/parameters/AsOf"
+        - $ref: "#/components/parameters/Zone"
+        - $ref: "#/components/parameters/Basis"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: A page of totals.
+          content: { application/json: { schema: { $ref: "#/components/schemas/TrialTotalsList" } }, text/csv: *csv }
+        <<: *listProblems
+
+  /v1/reports/daily:
+    get:
+      tags: [Queries]
+      operationId: listDays
+      summary: List what was captured, refunded, disputed and charged, by day and currency
+      description: Days are those of `tz`, or else of UTC. A time in `from` or `to` must be on the quarter hour.
+      x-role: read
+      parameters:
+        - $ref: "#/components/parameters/Currency"
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Zone"
+        - $ref: "#/components/parameters/Basis"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: A page of the days that had activity, oldest first.
+          content: { application/json: { schema: { $ref: "#/components/schemas/DailyTotalsList" } }, text/csv: *csv }
+        <<: *listProblems
+
+  /v1/reports/journal:
+    get:
+      tags: [Queries]
+      operationId: exportJournal
+      summary: Export the journal in hledger's format
+      description: Streamed whole, like CSV. Dates are those of `tz`, or else of UTC.
+      x-role: read
+      parameters: *entryFilters
+      responses:
+        "200":
+          description: A transaction for each entry.
+          content: { text/plain: { schema: { type: string } } }
+        <<: *listProblems
+
+  /v1/search:
+    get:
+      tags: [Queries]
+      operationId: search
+      summary: Find whatever has an ID, key, reference or name
+      x-role: read
+      parameters:
+        - { name: q, in: query, required: true, description: The whole text. Parts are not matched., schema: { type: string }, example: order-1 }
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: One page, with up to 100 hits for each way of matching.
+          content: { application/json: { schema: { $ref: "#/components/schemas/HitList" } }, text/csv: *csv }
         <<: *listProblems
 
   /v1/events:
@@ -945,6 +1078,7 @@ components:
     EndpointID: { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/EndpointID" } }
     DeliveryID: { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/DeliveryID" } }
     PaymentFilter: { name: payment_id, in: query, schema: { $ref: "#/components/schemas/PaymentID" } }
+    DebitFilter: { name: debit_id, in: query, schema: { $ref: "#/components/schemas/DebitID" } }
     HoldID: { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/HoldID" } }
     AccountName: { name: name, in: path, required: true, schema: { $ref: "#/components/schemas/AccountName" } }
     MetadataFilter:
@@ -961,13 +1095,29 @@ components:
     From:
       name: from
       in: query
-      description: The earliest time to include. Write a `+` as `%2B`.
-      schema: { $ref: "#/components/schemas/Time" }
+      description: The earliest time or date to include. Write a `+` as `%2B`.
+      schema: { $ref: "#/components/schemas/Moment" }
     To:
       name: to
       in: query
-      description: The earliest time to leave out.
-      schema: { $ref: "#/components/schemas/Time" }
+      description: The earliest time to leave out, or the last date to include.
+      schema: { $ref: "#/components/schemas/Moment" }
+    AsOf:
+      name: as_of
+      in: query
+      description: The last time or date whose entries count.
+      schema: { $ref: "#/components/schemas/Moment" }
+    Zone:
+      name: tz
+      in: query
+      description: The IANA name of the time zone that dates are in.
+      schema: { type: string }
+      example: Europe/Berlin
+    Basis:
+      name: basis
+      in: query
+      description: "`effective` dates an entry by its `effective_at`, if it has one."
+      schema: { type: string, enum: [posted, effective], default: posted }
     Limit:
       name: limit
       in: query
@@ -1014,6 +1164,7 @@ components:
     Events:
       description: A page of events.
       content:
+        text/csv: *csv
         application/json:
           schema: { $ref: "#/components/schemas/EventList" }
     BadRequest:
@@ -1179,6 +1330,7 @@ components:
     DiscrepancyID: { type: string, pattern: "^dcy_[0-9a-f]{32}$" }
     EventID: { type: string, pattern: "^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$", example: 5d1c7e0a-93b4-8f26-a1c0-4e7b9d35f862 }
     Time: { type: string, format: date-time, description: "RFC 3339. Answers are in UTC, to the microsecond.", example: "2027-01-31T12:00:00Z" }
+    Moment: { type: string, description: "An RFC 3339 time, or a date together with `tz`.", example: "2027-01-31" }
     Amount: { type: integer, format: int64, minimum: 1, maximum: 999999999999999, description: ISO 4217 minor units., example: 1000 }
     Part: { type: integer, format: int64, minimum: 0, maximum: 999999999999999, description: "Minor units, perhaps none." }
     Signed: { type: integer, format: int64, description: "Minor units, of either sign." }
@@ -1701,7 +1853,7 @@ components:
         previous entry's `posted_at`, so it never runs backwards. A dispute's entry has no operation.
       additionalProperties: false
       required: [event_id, leg, debit, credit, amount, currency, occurred_at, posted_at]
-      properties:
+      properties: &entry
         event_id: { $ref: "#/components/schemas/EventID" }
         leg: { type: integer, minimum: 0, description: Numbers the postings of one event. }
         debit: { type: string, example: "processor:external" }
@@ -1713,6 +1865,69 @@ components:
         processor_reference: { $ref: "#/components/schemas/Reference" }
         occurred_at: { $ref: "#/components/schemas/Time" }
         posted_at: { $ref: "#/components/schemas/Time" }
+        effective_at: { $ref: "#/components/schemas/Time" }
+        debit_id: { $ref: "#/components/schemas/DebitID" }
+    Statement:
+      type: object
+      additionalProperties: false
+      required: [account, balances, data, next]
+      properties:
+        account: { type: string }
+        balances:
+          type: array
+          description: Those of the whole period, on every page.
+          items:
+            type: object
+            additionalProperties: false
+            required: [currency, opening, closing]
+            properties:
+              currency: { $ref: "#/components/schemas/Currency" }
+              opening: { $ref: "#/components/schemas/Total" }
+              closing: { $ref: "#/components/schemas/Total" }
+        data:
+          type: array
+          items:
+            type: object
+            description: An entry, with what it did to the balance in its currency and the balance that it left.
+            additionalProperties: false
+            required: [event_id, leg, debit, credit, amount, currency, occurred_at, posted_at, change, balance]
+            properties:
+              <<: *entry
+              change: { $ref: "#/components/schemas/Signed" }
+              balance: { $ref: "#/components/schemas/Total" }
+        next: { $ref: "#/components/schemas/Next" }
+    TrialTotals:
+      type: object
+      description: "`debit_balances` sums the accounts whose debits exceed their credits, and `credit_balances` the others."
+      additionalProperties: false
+      required: [currency, debits, credits, debit_balances, credit_balances]
+      properties:
+        currency: { $ref: "#/components/schemas/Currency" }
+        debits: { $ref: "#/components/schemas/Total" }
+        credits: { $ref: "#/components/schemas/Total" }
+        debit_balances: { $ref: "#/components/schemas/Total" }
+        credit_balances: { $ref: "#/components/schemas/Total" }
+    DailyTotals:
+      type: object
+      description: Money that came back counts against the day on which it did, so a figure may be negative.
+      additionalProperties: false
+      required: [date, currency, captured, refunded, disputed, fees]
+      properties:
+        date: { type: string, format: date }
+        currency: { $ref: "#/components/schemas/Currency" }
+        captured: { $ref: "#/components/schemas/Total" }
+        refunded: { $ref: "#/components/schemas/Total" }
+        disputed: { $ref: "#/components/schemas/Total" }
+        fees: { $ref: "#/components/schemas/Total" }
+    Hit:
+      type: object
+      additionalProperties: false
+      required: [type, id, matched, object]
+      properties:
+        type: { type: string, enum: [payment, operation, transfer, hold, payout, dispute, discrepancy, account, event] }
+        id: { type: string, description: "The object's ID, or an account's name." }
+        matched: { type: string, enum: [id, idempotency_key, reference, processor_reference, webhook_id, name] }
+        object: { type: object, description: "As its own route gives it. One of the ledger's own accounts has only a name." }
     Balance:
       type: object
       description: |
@@ -2022,6 +2237,15 @@ components:
     DeliveryList:
       <<: *page
       properties: { data: { type: array, items: { $ref: "#/components/schemas/Delivery" } }, next: { $ref: "#/components/schemas/Next" } }
+    TrialTotalsList:
+      <<: *page
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/TrialTotals" } }, next: { $ref: "#/components/schemas/Next" } }
+    DailyTotalsList:
+      <<: *page
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/DailyTotals" } }, next: { $ref: "#/components/schemas/Next" } }
+    HitList:
+      <<: *page
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Hit" } }, next: { $ref: "#/components/schemas/Next" } }
     EventList:
       <<: *page
       properties: { data: { type: array, items: { $ref: "#/components/schemas/Event" } }, next: { $ref: "#/components/schemas/Next" } }

@@ -17,10 +17,7 @@ func (s *server) getStatement(q question) reading[queries.Statement] {
 }
 
 func (s *server) getTrialBalance(q question) reading[queries.List[queries.TrialTotals]] {
-	filter := queries.TrialFilter{Currency: q.currency(), Before: q.asOf(), Basis: q.basis()}
-	return func(ctx context.Context) (queries.List[queries.TrialTotals], error) {
-		return s.Reader.TrialBalance(ctx, q.view, filter)
-	}
+	return list(q, queries.TrialFilter{Currency: q.currency(), Before: q.asOf(), Basis: q.basis()}, s.Reader.TrialBalance)
 }
 
 func (s *server) listDays(q question) reading[queries.List[queries.DailyTotals]] {
