@@ -111,7 +111,7 @@ func TestPostingTimeNeverGoesBack(t *testing.T) {
 	b.append(at(1, 4), at(2, 2), at(1, 6)) // in another batch
 	f.awaitAll()
 	assert.Equal(t, []string{"05 05", "03 05", "01 01", "04 05", "02 02", "06 06"},
-		b.column("SELECT to_char(occurred_at, 'SS ') || to_char(posted_at, 'SS') FROM daybook_read.entries ORDER BY position"))
+		b.column("SELECT to_char(coalesce(occurred_at, posted_at), 'SS ') || to_char(posted_at, 'SS') FROM daybook_read.entries ORDER BY position"))
 }
 
 func TestTotalsOutgrow64Bits(t *testing.T) {

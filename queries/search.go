@@ -35,6 +35,7 @@ var searchedModels = []projections.Name{
 
 // Search finds whatever is known by exactly this text, on one page: up to DefaultLimit for each way of matching.
 func (r *Reader) Search(ctx context.Context, view View, text string) (List[Hit], error) {
+	view.pin = nil // one page needs none
 	view, err := r.settle(ctx, view, searchedModels...)
 	if err != nil {
 		return List[Hit]{}, err

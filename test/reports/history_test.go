@@ -31,8 +31,8 @@ func TestALongHistory(t *testing.T) {
 		entries, payments := s.Entries(""), s.Payments("")
 		require.Len(t, s.table("/v1/entries?limit=1"), len(entries))
 
-		for _, minutes := range []time.Duration{-100, 252, 511, 770, 2000} {
-			at := start.Add(minutes * time.Minute)
+		for _, minutes := range []int{-100, 252, 511, 770, 2000} {
+			at := start.Add(time.Duration(minutes) * time.Minute)
 			s.checkPast(entries, at)
 			later := where(payments, func(p domain.Payment) bool { return !p.CreatedAt.Before(at) })
 			assert.Equal(t, later, s.Payments("account=main&limit=400&from="+stamp(at)))
