@@ -30,7 +30,7 @@ type search struct {
 
 var searchedModels = []projections.Name{
 	projections.Payments, projections.Operations, projections.Debits, projections.Disputes,
-	projections.Discrepancies, projections.Accounts, projections.Balances, projections.Events,
+	projections.Discrepancies, projections.Accounts, projections.Balances, projections.Events, projections.Endpoints,
 }
 
 // Search finds whatever is known by exactly this text, on one page: up to DefaultLimit for each way of matching.
@@ -50,6 +50,9 @@ func (r *Reader) Search(ctx context.Context, view View, text string) (List[Hit],
 	s.all("processor_reference")(r.Operations(ctx, view, OperationFilter{ProcessorReference: text}, Page{}))
 	s.all("processor_reference")(disputeShape.page(ctx, r, of(view).equal("reference", text), Page{}))
 	s.all("webhook_id")(r.events(ctx, of(view).equal("alias", text), Page{}))
+	if event := new(domain.EventID); event.UnmarshalText([]byte(text)) == nil && *event != (domain.EventID{}) {
+		s.all("webhook_id")(r.Deliveries(ctx, view, DeliveryFilter{Event: *event}, Page{}))
+	}
 	s.one("name")(r.byName(ctx, view, domain.Account(text)))
 	return List[Hit]{Data: s.hits}, s.err
 }
@@ -57,9 +60,13 @@ func (r *Reader) Search(ctx context.Context, view View, text string) (List[Hit],
 // byID finds the one thing that an ID of any kind names.
 func (r *Reader) byID(ctx context.Context, view View, text string) (any, error) {
 	var (
-		event   domain.EventID
-		subject domain.Subject
+		event    domain.EventID
+		subject  domain.Subject
+		delivery domain.DeliveryID
 	)
+	if delivery.UnmarshalText([]byte(text)) == nil {
+		return r.Delivery(ctx, view, delivery)
+	}
 	if event.UnmarshalText([]byte(text)) != nil && subject.UnmarshalText([]byte(text)) != nil {
 		return nil, ErrNotFound
 	}
@@ -74,6 +81,8 @@ func (r *Reader) byID(ctx context.Context, view View, text string) (any, error) 
 		return r.Dispute(ctx, view, id)
 	case subject == domain.DiscrepancyID(id).Subject():
 		return r.Discrepancy(ctx, view, id)
+	case subject == domain.EndpointID(id).Subject():
+		return r.Endpoint(ctx, view, id)
 	case subject == domain.Subject{}:
 		record, err := r.event(ctx, view, event)
 		return jsontext.Value(record.Data), err
@@ -148,6 +157,10 @@ func hitOn(object any) (Hit, error) {
 		hit.Type, hit.ID = "dispute", found.ID.String()
 	case Discrepancy:
 		hit.Type, hit.ID = "discrepancy", found.ID.String()
+	case domain.Endpoint:
+		hit.Type, hit.ID = "webhook_endpoint", found.ID.String()
+	case Delivery:
+		hit.Type, hit.ID = "webhook_delivery", found.ID.String()
 	case domain.AccountSetup:
 		hit.Type, hit.ID = "account", string(found.Name)
 	case ownAccount:

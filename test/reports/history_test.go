@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"daybook/domain"
+	"daybook/projections/webhooks"
 	"daybook/queries"
 	"daybook/test/rig"
 )
@@ -116,6 +117,19 @@ func TestSearch(t *testing.T) {
 			assert.Empty(t, other.table("/v1/search?q="+text), text)
 		}
 	})
+}
+
+func TestSearchFindsOutboundWebhooks(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, rig.Install(t, rig.Postgres))
+	receiver := s.Subscribe("payment.captured")
+	s.Must(rig.Sale("order-1", 100))
+	delivery := s.AwaitDeliveries(receiver, webhooks.Succeeded, 1)[0]
+	assert.Equal(t, []string{"event", "webhook_delivery"}, s.table("/v1/search?q="+delivery.Event.String(), "type"))
+	assert.Equal(t, []string{"webhook_delivery"}, s.table("/v1/search?q="+delivery.ID.String(), "type"))
+	assert.Equal(t, []string{"webhook_endpoint"}, s.table("/v1/search?q="+receiver.ID.String(), "type"))
+	assert.Equal(t, []string{delivery.ID.String()}, s.table("/v1/webhook-deliveries", "id"))
+	assert.Equal(t, []string{receiver.ID.String()}, s.table("/v1/webhook-endpoints", "id"))
 }
 
 // receiveWebhook logs an inbound webhook, and returns its subject.

@@ -36,7 +36,7 @@ type shop struct {
 
 func openShop(t *testing.T, in *rig.Installation) *shop {
 	t.Helper()
-	return (&shop{t: t, in: in, node: in.Start(t)}).neighbour()
+	return (&shop{t: t, in: in, node: in.Start(t, rig.AllowLoopback)}).neighbour()
 }
 
 // neighbour is a new tenant on the same node.

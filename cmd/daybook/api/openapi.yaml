@@ -845,7 +845,7 @@ paths:
       responses:
         "200":
           description: A page of endpoints.
-          content: { application/json: { schema: { $ref: "#/components/schemas/EndpointList" } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/EndpointList" } }, text/csv: *csv }
         <<: *listProblems
 
   /v1/webhook-endpoints/{id}:
@@ -946,13 +946,14 @@ paths:
         - { name: status, in: query, schema: { $ref: "#/components/schemas/DeliveryStatus" } }
         - $ref: "#/components/parameters/From"
         - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Zone"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/Consistency"
       responses:
         "200":
           description: A page of deliveries.
-          content: { application/json: { schema: { $ref: "#/components/schemas/DeliveryList" } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/DeliveryList" } }, text/csv: *csv }
         <<: *listProblems
 
   /v1/webhook-deliveries/{id}:
@@ -1924,7 +1925,7 @@ components:
       additionalProperties: false
       required: [type, id, matched, object]
       properties:
-        type: { type: string, enum: [payment, operation, transfer, hold, payout, dispute, discrepancy, account, event] }
+        type: { type: string, enum: [payment, operation, transfer, hold, payout, dispute, discrepancy, account, event, webhook_endpoint, webhook_delivery] }
         id: { type: string, description: "The object's ID, or an account's name." }
         matched: { type: string, enum: [id, idempotency_key, reference, processor_reference, webhook_id, name] }
         object: { type: object, description: "As its own route gives it. One of the ledger's own accounts has only a name." }
