@@ -102,7 +102,9 @@ func (f *Follower) step(ctx context.Context) (more bool, err error) {
 // survey learns what other nodes have applied, and whether the log holds more.
 func (f *Follower) survey(ctx context.Context) (checkpoints, eventstore.Position, error) {
 	at, head, err := f.measure(ctx)
-	f.progress.publish(at)
+	if !errors.Is(ctx.Err(), context.Canceled) { // being stopped casts no doubt on what is known
+		f.progress.publish(at)
+	}
 	return at, head, err
 }
 
