@@ -42,6 +42,14 @@ func overdraftBoundsDebits(t *testing.T, m *market) {
 	m.requireBalances(balances{"wallet": -1_000_500, "main": 1_000_500})
 }
 
+func assetNeedsOverdraft(_ *testing.T, m *market) {
+	m.expect(created, rig.Post("open", "/v1/accounts", `{"name":"cash","type":"asset"}`))
+	m.expect(short, rig.Transfer("first", "cash", "main", 100))
+	m.expect(created, change("allow", "cash", `{"overdraft":"unlimited"}`))
+	m.expect(created, rig.Transfer("second", "cash", "main", 100))
+	m.requireBalances(balances{"cash": 100, "main": 100})
+}
+
 func freezingStopsDebits(t *testing.T, m *market) {
 	m.open("ann")
 	payment := m.expect(created, rig.Sale("order", 1000)).Payment.ID

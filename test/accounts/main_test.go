@@ -20,6 +20,7 @@ func TestScenarios(t *testing.T) {
 	scenarios := map[string]func(*testing.T, *market){
 		"accounts: opening":                        accountsOpenOnce,
 		"accounts: overdrafts":                     overdraftBoundsDebits,
+		"accounts: an asset funds others":          assetNeedsOverdraft,
 		"accounts: freezing":                       freezingStopsDebits,
 		"accounts: a key that is a name":           keyMayBeAnAccountsName,
 		"adjustments":                              adjustmentsAreUnguarded,
