@@ -6,7 +6,10 @@ LINT         := bin/golangci-lint-$(LINT_VERSION)/golangci-lint
 # The race detector needs cgo, and so a C compiler.
 RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
 
-.PHONY: help build run consumer test test-eventstore lint bench
+# The packages whose tests run the real program.
+END_TO_END = $(shell go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./test/... | awk '/.+daybook\/test\/rig/ { print $$1 }')
+
+.PHONY: help build run consumer test test-race test-eventstore test-tools lint bench
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
@@ -25,15 +28,20 @@ consumer: ## Run the example consumer beside `make run`
 	nats=$$(cat "$$dir/nats.url") && database=$$(cat "$$dir/database.url") || { echo 'Start `make run` first.' >&2; exit 1; }; \
 	exec go run ./cmd/example-consumer --nats-url "$$nats" --database-url "$$database"
 
-test: ## Run every test
-	@.ci/install postgresql pgbouncer hledger curl
-	go test $(RACE) ./...
+test: test-tools ## Run every test
+	go test $(RACE) $(filter-out $(END_TO_END),$(shell go list ./...))
+	go test -timeout 30m $(END_TO_END)
 
-test-eventstore: ## Test against a real KurrentDB: in Docker, or at DAYBOOK_TEST_EVENTSTORE_URL
-	@.ci/install postgresql pgbouncer curl
+test-race: test-tools ## Run the end-to-end tests with the race detector too, which is slow
+	go test -race -timeout 60m $(END_TO_END)
+
+test-eventstore: test-tools ## Test against a real KurrentDB: in Docker, or at DAYBOOK_TEST_EVENTSTORE_URL
 	[ -n "$$DAYBOOK_TEST_EVENTSTORE_URL" ] || docker compose up -d --wait
 	DAYBOOK_TEST_EVENTSTORE_URL="$${DAYBOOK_TEST_EVENTSTORE_URL:-esdb://127.0.0.1:2113?tls=false}" \
-		go test $(RACE) -count=1 ./eventstore/esdb ./test/esdbtest ./test/e2e ./test/cluster ./test/processors
+		go test -count=1 -timeout 30m ./eventstore/esdb ./test/esdbtest $(END_TO_END)
+
+test-tools:
+	@.ci/install postgresql pgbouncer hledger curl
 
 lint: $(LINT) ## Run go vet and golangci-lint, which checks the import rules
 	go vet ./...
