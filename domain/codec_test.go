@@ -43,6 +43,7 @@ func sampleEvents(t *testing.T) []domain.Event {
 			&domain.WebhookDeferred{Processor: bank, Reason: "no answer", NextAttemptAt: deadline}, &domain.WebhookHandled{Failure: "no answer"}),
 		samplesOfAccounts(t),
 		samplesOfEndpoints(t),
+		samplesOfReconciliation(t),
 	)
 }
 

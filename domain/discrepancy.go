@@ -19,10 +19,18 @@ const (
 	StatusDiffers   DiscrepancyKind = "status_differs"
 	MissingInLedger DiscrepancyKind = "missing_in_ledger"
 	DisputeExceeds  DiscrepancyKind = "dispute_exceeds_captured"
+
+	OverdueAtProcessor DiscrepancyKind = "overdue_at_processor"
+	SettledTwice       DiscrepancyKind = "settled_twice"
+	UnexplainedLine    DiscrepancyKind = "unexplained_line"
+	PossibleDuplicate  DiscrepancyKind = "possible_duplicate"
 )
 
 // DiscrepancyKinds lists every DiscrepancyKind.
-var DiscrepancyKinds = []DiscrepancyKind{AmountDiffers, CurrencyDiffers, StatusDiffers, MissingInLedger, DisputeExceeds}
+var DiscrepancyKinds = []DiscrepancyKind{
+	AmountDiffers, CurrencyDiffers, StatusDiffers, MissingInLedger, DisputeExceeds,
+	OverdueAtProcessor, SettledTwice, UnexplainedLine, PossibleDuplicate,
+}
 
 // Side is what one party has on its books.
 type Side struct {
@@ -74,7 +82,7 @@ func (h *History) raise(d Discrepancy) []MoneyFact {
 func disagreement(kind DiscrepancyKind, detail string, operation Progress, outcome Outcome) Discrepancy {
 	return Discrepancy{
 		Kind: kind, Detail: fmt.Sprintf(detail, operation.Type), Operation: operation.ID,
-		InLedger:    Side{string(operation.Status), operation.Amount, operation.Currency, operation.ProcessorReference},
+		InLedger:    operation.side(),
 		AtProcessor: Side{string(outcome.Verdict), outcome.Amount, outcome.Currency, outcome.Reference},
 	}
 }

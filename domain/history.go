@@ -76,6 +76,7 @@ type History struct {
 	disputes      []bookedDispute
 	discrepancies []DiscrepancyID
 	endpoints     map[EndpointID]Endpoint
+	reconciliation
 }
 
 // Clone returns a history that can evolve without changing this one.
@@ -135,6 +136,7 @@ func (h *History) Unsettled() []OperationID {
 func (h *History) Evolve(header Header, fact MoneyFact) {
 	capturedBefore := h.Payment.Captured
 	h.follow(header, fact)
+	h.note(fact)
 	if id := fact.Common().Operation.ID; EventID(id) == header.ID {
 		h.operations = append(h.operations, Tracked{Fingerprint: header.Fingerprint, CapturedBefore: capturedBefore})
 		h.operations[len(h.operations)-1].evolve(header, fact)
@@ -174,6 +176,8 @@ func Starts(command Command) bool {
 		return true
 	case EndpointCommand:
 		return command.Creates()
+	case Settle:
+		return command.Alone
 	default:
 		return false
 	}
@@ -220,7 +224,7 @@ func (h *History) Decide(command Command, at Occasion) ([]MoneyFact, error) {
 	return facts, err
 }
 
-func (h *History) full() bool { return len(h.operations)-h.refusals >= MaxOperations }
+func (h *History) full() bool { return len(h.operations)-h.refusals-len(h.lines) >= MaxOperations }
 
 func refuse(operation Progress, code RefusalCode, format string, args ...any) ([]MoneyFact, error) {
 	return []MoneyFact{refusal(operation, code, format, args...)}, nil

@@ -48,6 +48,7 @@ const (
 	ScopeHoldVoid      Scope = "hold.void"
 	ScopePayout        Scope = "payout"
 	ScopeAdjustment    Scope = "adjustment"
+	ScopeDiscrepancy   Scope = "discrepancy.resolution"
 
 	ScopeEndpoint         Scope = "webhook_endpoint"
 	ScopeEndpointChange   Scope = "webhook_endpoint.change"
@@ -61,6 +62,7 @@ var clientScopes = []Scope{
 	ScopePayment, ScopeCapture, ScopeVoid, ScopeRefund, ScopeDispute, ScopeReversal, ScopeResolution, ScopeObservation,
 	ScopeAccount, ScopeAccountChange, ScopeTransfer, ScopeHold, ScopeHoldCapture, ScopeHoldVoid, ScopePayout, ScopeAdjustment,
 	ScopeEndpoint, ScopeEndpointChange, ScopeEndpointRotation, ScopeEndpointDeletion, ScopeEndpointReplay, ScopeDeliveryReplay,
+	ScopeDiscrepancy,
 }
 
 // Operation returns the ID that this key has, or would have, in a tenant and scope.

@@ -32,6 +32,10 @@ const (
 	OperationReversal    OperationType = "reversal"
 	OperationResolution  OperationType = "resolution"
 	OperationObservation OperationType = "observation"
+	OperationDiscrepancy OperationType = "discrepancy_resolution"
+
+	// OperationSettlement imports one line of a settlement file.
+	OperationSettlement OperationType = "settlement"
 )
 
 // OperationTypes lists every OperationType.
@@ -39,7 +43,7 @@ var OperationTypes = []OperationType{
 	OperationSale, OperationAuthorize, OperationCapture, OperationVoid, OperationRefund, OperationExpire,
 	OperationTransfer, OperationHold, OperationPayout, OperationAdjustment, OperationOpenAccount, OperationChangeAccount,
 	OperationCreateEndpoint, OperationChangeEndpoint, OperationRotateSecret, OperationDeleteEndpoint, OperationReplayWebhooks,
-	OperationDispute, OperationReversal, OperationResolution, OperationObservation,
+	OperationDispute, OperationReversal, OperationResolution, OperationObservation, OperationDiscrepancy, OperationSettlement,
 }
 
 // Opens reports whether such an operation creates a payment.

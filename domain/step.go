@@ -49,7 +49,7 @@ func (s *Step) Common() *Step { return s }
 // Source is how evidence was come by.
 type Source string
 
-// The sources of evidence. All but the last are the processor's answer to a call of ours.
+// The sources of evidence. All but the last two are the processor's answer to a call of ours.
 const (
 	// FromAttempt is the answer to a call that could move money.
 	FromAttempt Source = "attempt"
@@ -61,6 +61,8 @@ const (
 	FromObservation Source = "observation"
 	// FromOperator is a named person's word.
 	FromOperator Source = "operator"
+	// FromSettlement is a line of the processor's settlement file, which outranks the rest.
+	FromSettlement Source = "settlement"
 )
 
 // Evidence is the ground for a change to an operation.

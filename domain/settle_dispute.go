@@ -1,0 +1,76 @@
+package domain
+
+import (
+	"cmp"
+	"slices"
+)
+
+// settleMovement matches a line with the dispute's movement that is booked already, or books it under the
+// line's ID, which is what the processor will call it when it is asked.
+func (h *History) settleMovement(fact *LineImported, at Occasion) ([]MoneyFact, error) {
+	line, processor := fact.Line.Line, fact.Line.Processor
+	if h.Payment.Remote {
+		line.OriginalCurrency = "" // its answers give movements in the currency of settlement
+	}
+	amount, currency := line.moved()
+	theirs := Movement{ID: line.ID, Amount: amount}
+	if currency == line.Currency {
+		theirs.Fee = line.Fee
+	}
+	fact.Postings = append(processor.convert(line), processor.charge(line.Fee-theirs.Fee, line.Currency)...)
+
+	dispute, ours, booked := h.movementOf(theirs, currency)
+	if !booked {
+		fact.Line.Movement = theirs.ID
+		facts, err := h.disputeReport(line, theirs, currency).decide(h, at)
+		if err != nil {
+			return nil, ErrStandsAlone
+		}
+		return facts, nil
+	}
+	fact.Line.Movement, theirs.ID = ours.ID, ours.ID
+	if ours.Fee == 0 {
+		fact.Postings, theirs.Fee = append(fact.Postings, processor.charge(theirs.Fee, currency)...), 0
+	}
+	if dispute.Currency != currency {
+		return h.flag(fact, CurrencyDiffers, "a dispute's movement was booked in another currency", Side{"", ours.Amount, dispute.Currency, ours.ID}), nil
+	} else if ours != theirs {
+		fact.Line.Result = LineDiscrepant
+	}
+	_, discrepancies := h.sift(dispute, DisputeReport{Movements: []Movement{theirs}}, currency)
+	return discrepancies, nil
+}
+
+// movementOf finds a movement by its ID. Where a client records the disputes the IDs are
+// the client's, so one of the same amount that no line has settled will do.
+func (h *History) movementOf(theirs Movement, currency Currency) (dispute bookedDispute, ours Movement, booked bool) {
+	for _, d := range h.disputes {
+		for _, movement := range d.movements {
+			if movement.ID == theirs.ID {
+				return d, movement, true
+			}
+			taken := slices.ContainsFunc(h.lines, func(l keptLine) bool { return l.Movement == movement.ID })
+			if !booked && !taken && !h.Payment.Remote && movement.Amount == theirs.Amount && d.Currency == currency {
+				dispute, ours, booked = d, movement, true
+			}
+		}
+	}
+	return dispute, ours, booked
+}
+
+// disputeReport is the least that a movement shows of its dispute. Where nobody can
+// be asked, money that comes back under a new reference wins the latest dispute.
+func (h *History) disputeReport(line Line, movement Movement, currency Currency) DisputeReport {
+	known, index := h.dispute(cmp.Or(line.Reference, line.ID))
+	wins := movement.Amount > 0 && !h.Payment.Remote
+	if index < 0 && wins && len(h.disputes) > 0 {
+		known = h.disputes[len(h.disputes)-1]
+	}
+	report := DisputeReport{cmp.Or(known.Reference, line.Reference, line.ID), known.Status, currency, []Movement{movement}}
+	if wins {
+		report.Status = DisputeWon
+	} else if known.Status.rank() < DisputeOpen.rank() {
+		report.Status = DisputeOpen
+	}
+	return report
+}

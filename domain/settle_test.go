@@ -1,0 +1,78 @@
+package domain_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"daybook/domain"
+)
+
+func line(kind domain.LineKind, gross domain.Amount) domain.Settle {
+	return domain.Settle{Processor: bank, Line: domain.Line{
+		ID: "txn_" + string(kind), Kind: kind, Reference: "ref_1", Gross: gross, Fee: 10, Net: gross - 10, Currency: "USD", EffectiveAt: noon,
+	}}
+}
+
+func samplesOfReconciliation(t *testing.T) []domain.Event {
+	t.Helper()
+	s := after(t, remoteSale, answer(domain.Done), line(domain.LinePayment, 900))
+	raised := s.events[4].Fact.(*domain.DiscrepancyRaised).Discrepancy
+	s.do(domain.Assign{Line: domain.OperationID(s.events[3].ID), Batch: "po_1"})
+	s.do(domain.ResolveDiscrepancy{Discrepancy: raised.ID, Reason: "A discount", Postings: raised.Proposed})
+	return append(s.events[3:4:4], s.events[5:]...)
+}
+
+func TestReconciliationHashesNeverChange(t *testing.T) {
+	t.Parallel()
+	hex := func(request domain.Keyed) string {
+		text, err := domain.FingerprintOf([16]byte{}, request).AppendText(nil)
+		require.NoError(t, err)
+		return string(text)
+	}
+	settle := line(domain.LinePayment, 1000)
+	assert.Equal(t, "op_af2b567e73ad8643ac491a1207abfa0f", settle.Key().Operation(tenant, settle.Scope()).String())
+	assert.Equal(t, "a9675cd56957cc99bfc58ab5ba2d392a", hex(settle))
+	assert.Equal(t, "e00224fd0e6bcec3b0a0ba801f69f6cb", hex(domain.ResolveDiscrepancy{
+		Discrepancy: domain.DiscrepancyID{1}, Reason: "Why", Postings: []domain.Posting{{Debit: "a", Credit: "b", Amount: 1, Currency: "usd"}},
+	}))
+	settle.Earlier = new(domain.ImportedLine)
+	assert.EqualValues(t, "8562c558-4372-8ca1-a674-1b8261a21423", settle.Key())
+}
+
+func TestWhatALineComesTo(t *testing.T) {
+	t.Parallel()
+	paid := commands{remoteSale, answer(domain.Done)}
+	refund := func(then ...any) commands {
+		return append(commands{remoteSale, answer(domain.Done), domain.Refund{Amount: 100}}, then...)
+	}
+	for name, tc := range map[string]struct {
+		given commands
+		when  domain.Settle
+		then  []domain.EventType
+	}{
+		"a match":            {paid, line(domain.LinePayment, 1000), nil},
+		"an unknown sale":    {commands{remoteSale, answer(domain.Unsure)}, line(domain.LinePayment, 1000), []domain.EventType{"payment.captured"}},
+		"a declined sale":    {commands{remoteSale, answer(domain.Declined)}, line(domain.LinePayment, 1000), []domain.EventType{"discrepancy.raised"}},
+		"an unknown refund":  {refund(answer(domain.Unsure)), line(domain.LineRefund, -100), []domain.EventType{"payment.refunded"}},
+		"a refund come back": {refund(answer(domain.Done)), line(domain.LineRefundReversal, 100), []domain.EventType{"refund.reversed"}},
+		"part of it back":    {refund(answer(domain.Done)), line(domain.LineRefundReversal, 40), []domain.EventType{"discrepancy.raised"}},
+		"known to be back":   {refund(answer(domain.Done), hear(domain.Undone)), line(domain.LineRefundReversal, 100), nil},
+		"a new dispute":      {paid, line(domain.LineDispute, -700), []domain.EventType{"dispute.opened"}},
+	} {
+		events, err := after(t, tc.given...).try(tc.when)
+		require.NoError(t, err, name)
+		var following []domain.EventType
+		for _, event := range events[1:] {
+			following = append(following, event.Fact.Type())
+		}
+		assert.Equal(t, tc.then, following, name)
+	}
+}
+
+func TestALineOfAnotherProcessorStandsAlone(t *testing.T) {
+	t.Parallel()
+	_, err := after(t, sale).try(line(domain.LinePayment, 1000))
+	require.ErrorIs(t, err, domain.ErrStandsAlone)
+}
