@@ -1,0 +1,170 @@
+package settlement_test
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	"daybook/commands/settlement"
+	"daybook/domain"
+)
+
+func read(text string, options settlement.Options) (lines []domain.Line, err error) {
+	file, err := settlement.Open(strings.NewReader(text), int64(len(text)), options)
+	if err != nil {
+		return nil, err
+	}
+	for line, err := range file.All() {
+		if err != nil {
+			panic(fmt.Sprint("a checked file failed: ", err))
+		}
+		lines = append(lines, line)
+	}
+	return lines, nil
+}
+
+func mustRead(t *testing.T, text string) []domain.Line {
+	t.Helper()
+	lines, err := read(text, settlement.Options{})
+	require.NoError(t, err, text)
+	return lines
+}
+
+func fixture(t testing.TB, format settlement.Format) string {
+	t.Helper()
+	text, err := os.ReadFile("testdata/" + string(format) + ".csv")
+	require.NoError(t, err)
+	return string(text)
+}
+
+func TestFormats(t *testing.T) {
+	t.Parallel()
+	for format, want := range map[settlement.Format][]string{
+		settlement.Stripe: {
+			"payment ch_1/pi_1 125000-3655=121345 USD 115000EUR po_1 01-04 10:11",
+			"dispute dp_1/pi_2 -3000-1500=-4500 USD 0 po_1 01-15 08:00",
+			"fee / -50-0=-50 USD 0 po_1 01-31 23:59",
+		},
+		settlement.Adyen: {
+			"payment MOD1/PSP1 2500-30=2470 EUR 0 Shop/7 01-04 15:10",
+			"refund MOD2/PSP2 -300-10=-310 EUR -500JPY Shop/7 01-15 08:00",
+			"bank_payout / -2160-0=-2160 EUR 0 Shop/7 01-16 01:00",
+		},
+		settlement.PayPal: {
+			"payment TX1/ 1500-94=1406 JPY 0  01-15 16:00",
+			"refund TX2/TX0 -1200--35=-1165 USD 0  01-15 17:00",
+			"bank_payout TX3/ -50000-0=-50000 USD 0  01-15 18:00",
+		},
+	} {
+		var got []string
+		for _, l := range mustRead(t, fixture(t, format)) {
+			got = append(got, fmt.Sprintf("%s %s/%s %d-%d=%d %s %d%s %s %s", l.Kind, l.Reference, l.Parent,
+				l.Gross, l.Fee, l.Net, l.Currency, l.Original, l.OriginalCurrency, l.Batch, l.EffectiveAt.Format("01-02 15:04")))
+		}
+		assert.Equal(t, want, got)
+	}
+}
+
+func TestIdentitiesNeverChange(t *testing.T) {
+	t.Parallel()
+	lines := mustRead(t, fixture(t, settlement.Plain))
+	assert.Equal(t, []string{"row_574622ce91f6a02f24fff128cc9600f2_1", "row_574622ce91f6a02f24fff128cc9600f2_2"}, []string{lines[1].ID, lines[2].ID})
+}
+
+func TestAFileAsASpreadsheetSavesIt(t *testing.T) {
+	t.Parallel()
+	clean := fixture(t, settlement.Plain)
+	replaced := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(clean) }
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(replaced(",", "\t"))
+	require.NoError(t, err)
+	for name, saved := range map[string]string{
+		"byte-order mark": "\ufeff" + replaced("type", `"type"`),
+		"CRLF":            replaced("\n", "\r\n"),
+		"CR":              replaced("\n", "\r"),
+		"spaced names":    replaced("batch", "Bat ch"),
+		"UTF-16, tabs":    wide,
+		"decimal commas":  replaced(",", ";", "1250.00", "1.250,00", ".", ","),
+		"thousands":       replaced("1250.00", `"$1,250"`, "-0.50", "(0.50)"),
+		"letter case":     replaced("type", "TYPE", "payment", "Payment", "USD", "usd"),
+		"extra column":    `"a, b",` + strings.TrimSuffix(replaced("\n", "\nx,"), "x,"),
+		"empty rows":      replaced("\n", "\n,,,,,,\n\n"),
+		"title":           "The \"January\" report\n\n" + clean,
+		"day first":       replaced("2027-01-04", "04.01.2027", "2027-01-31", "31.01.2027"),
+		"month first":     replaced("2027-01-04", "1/4/2027 12:00 AM", "2027-01-31", "1/31/2027"),
+		"month's name":    replaced("2027-01-04", "4 Jan 2027", "2027-01-31", `"January 31, 2027"`),
+	} {
+		assert.Equal(t, mustRead(t, clean), mustRead(t, saved), name)
+	}
+}
+
+const header = "type,date,reference,currency,gross\n"
+
+func TestRefusalsNameTheLineTheValueAndTheFix(t *testing.T) {
+	t.Parallel()
+	for row, want := range map[string]string{
+		"fee,01/02/2027,,USD,1":                    `line 2: date is "01/02/2027", which can be read day first or month first; set the option dates`,
+		"fee,2027-01-02,,KWD,1.234":                `line 2: gross is "1.234", which can be read as a fraction or as thousands; set the option decimal`,
+		"fee,2027-01-02,,USD,0.001":                "more decimals than the 2 of USD",
+		"fee,2027-01-02,,USD,1e3":                  "is not an amount",
+		"fee,2027-01-02,,USD,":                     "is not an amount",
+		"fee,2027-01-02,,USD,1,50":                 "has 6 cells",
+		"fee,2027-01-02 10:00 IST,,USD,1":          "set the option tz",
+		"fee,2027-01-02,1.2302E+22,USD,1":          "a spreadsheet has rounded",
+		"fee,2027-01-02,,4242424242424242,1":       "withheld",
+		"fee,2027-01-02,,USD":                      "line 2: the row has 4 cells",
+		`fee,"` + strings.Repeat("x\n", 1_000_000): "line 2: the row is over 1 MiB",
+	} {
+		_, err := read(header+row, settlement.Options{})
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestOptionsSettleWhatIsAmbiguous(t *testing.T) {
+	t.Parallel()
+	lines, err := read(header+"fee,01/02/2027,,KWD,1.234", settlement.Options{Decimal: settlement.Point, Dates: settlement.DayFirst, Zone: time.FixedZone("", 3600)})
+	require.NoError(t, err)
+	assert.EqualValues(t, 1234, lines[0].Gross)
+	assert.Equal(t, time.Date(2027, 1, 31, 23, 0, 0, 0, time.UTC), lines[0].EffectiveAt)
+}
+
+// fuzz requires a file to be refused with a reason, or to give lines that can be stored.
+func fuzz(f *testing.F, format settlement.Format) {
+	f.Add(fixture(f, format))
+	f.Fuzz(func(t *testing.T, text string) {
+		lines, err := read(text, settlement.Options{})
+		if err != nil {
+			require.ErrorAs(t, err, new(*settlement.Error))
+		}
+		for _, line := range lines {
+			require.NoError(t, line.Validate())
+			require.NoError(t, domain.ValidateText("text", line.Label+line.Reference+line.Parent+line.Batch))
+		}
+	})
+}
+
+func FuzzStripe(f *testing.F) { fuzz(f, settlement.Stripe) }
+func FuzzAdyen(f *testing.F)  { fuzz(f, settlement.Adyen) }
+func FuzzPayPal(f *testing.F) { fuzz(f, settlement.PayPal) }
+func FuzzPlain(f *testing.F)  { fuzz(f, settlement.Plain) }
+
+func FuzzAmountsAreExact(f *testing.F) {
+	f.Add(int64(domain.MaxAmount), uint8(0))
+	f.Add(int64(-1234), uint8(2))
+	f.Fuzz(func(t *testing.T, units int64, pick uint8) {
+		amount := domain.Amount(units) % (domain.MaxAmount + 1)
+		lines := []domain.Line{{
+			ID: "1", Kind: domain.LineFee, Gross: amount, Net: amount,
+			Currency: []domain.Currency{"USD", "JPY", "KWD", "CLF"}[pick%4], EffectiveAt: time.Unix(0, 0).UTC(),
+		}}
+		var file strings.Builder
+		require.NoError(t, settlement.Write(&file, slices.Values(lines)))
+		require.Equal(t, lines, mustRead(t, file.String()))
+	})
+}

@@ -1,0 +1,87 @@
+package settlement
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"daybook/domain"
+)
+
+var payPal = format{
+	name:    PayPal,
+	telling: []string{"transaction_event_code", "gross_transaction_amount", "transaction_debit_or_credit"},
+	required: []string{
+		"transaction_id", "transaction_event_code", "transaction_completion_date or transaction_initiation_date",
+		"transaction_debit_or_credit", "gross_transaction_amount", "gross_transaction_currency", "fee_debit_or_credit", "fee_amount",
+	},
+	ignores: isPayPalNote,
+	read:    readPayPal,
+}
+
+// payPalNotes are the types of row that hold headers, totals and counts.
+var payPalNotes = []string{"RH", "FH", "SH", "SF", "SC", "RF", "RC", "FF"}
+
+func isPayPalNote(r *row) bool {
+	return slices.Contains(payPalNotes, strings.ToUpper(r.text("ch"))) || slices.Contains(payPalNotes, strings.ToUpper(r.cells[0]))
+}
+
+func readPayPal(r *row) domain.Line {
+	l := domain.Line{
+		Label: strings.ToUpper(r.text("transaction_event_code")), Currency: r.currency("gross_transaction_currency"),
+		Reference: r.reference("transaction_id"), Operation: r.operation("invoice_id", "custom_field"),
+		EffectiveAt: r.time(r.first("transaction_completion_date", "transaction_initiation_date"), nil),
+	}
+	// Other types of parent, such as a subscription, are shared by many payments.
+	if parentType := r.text("paypal_reference_id_type"); parentType == "" || strings.EqualFold(parentType, "TXN") {
+		l.Parent = r.reference("paypal_reference_id")
+	}
+	l.Gross = hundredths(r, "gross_transaction_amount", "transaction_debit_or_credit", l.Currency)
+	if r.text("gross_transaction_amount") == "" {
+		r.refuse("gross_transaction_amount", errNotAmount)
+	}
+	l.Fee = -hundredths(r, "fee_amount", "fee_debit_or_credit", l.Currency)
+	if l.Fee != 0 && r.text("fee_currency") != "" && r.currency("fee_currency") != l.Currency {
+		r.refuse("fee_currency", errors.New("is not the currency of the gross amount"))
+	}
+	l.Net, l.Kind = l.Gross-l.Fee, payPalKind(l.Label, l.Gross > 0)
+	return l
+}
+
+// hundredths reads an amount that is in hundredths whatever its currency, and is positive for a credit.
+func hundredths(r *row, column, direction string, currency domain.Currency) domain.Amount {
+	digits := "00" + r.text(column)
+	amount, err := minorUnits(digits[:len(digits)-2], digits[len(digits)-2:], currency)
+	if err != nil {
+		r.refuse(column, errors.New("is not a whole number of hundredths that "+string(currency)+" can have"))
+	}
+	switch way := strings.ToUpper(r.text(direction)); {
+	case way == "DR":
+		return -amount
+	case way != "CR" && amount != 0:
+		r.refuse(direction, errors.New("is neither CR nor DR"))
+	}
+	return amount
+}
+
+func payPalKind(code string, credit bool) domain.LineKind {
+	switch group := code[:min(len(code), 3)]; {
+	case group == "T00" && credit:
+		return domain.LinePayment
+	case group == "T00":
+		return domain.LinePayout
+	case group == "T01":
+		return domain.LineFee
+	case group == "T02":
+		return domain.LineConversion
+	case group == "T04" && credit:
+		return domain.LineBankPayoutReversal
+	case group == "T04":
+		return domain.LineBankPayout
+	case code == "T1107":
+		return domain.LineRefund
+	case code == "T1106" || code == "T1201" || code == "T1202":
+		return domain.LineDispute
+	}
+	return domain.LineOther
+}

@@ -1,0 +1,164 @@
+package settlement
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"daybook/domain"
+)
+
+// row reads the cells of one movement, and keeps the first fault.
+type row struct {
+	*layout
+	options *Options
+	cells   []string
+	number  int
+
+	fault error
+	// doubt is a value that can be read in two ways, unless the rest of the file shows which.
+	doubt error
+}
+
+// ignorable reports an empty row, a repeat of the header, or one of the format's own notes.
+func (r *row) ignorable() bool {
+	cells := trimBlank(r.cells)
+	return len(cells) == 0 || slices.Equal(cells, r.header) || (r.format.ignores != nil && r.format.ignores(r))
+}
+
+// line leaves the ID empty if the file gives none, and returns the content instead.
+func (r *row) line() (line domain.Line, c content) {
+	line = r.format.read(r)
+	if line.Kind != domain.LineOther {
+		line.Label = ""
+	}
+	if line.OriginalCurrency == line.Currency {
+		line.Original, line.OriginalCurrency = 0, ""
+	}
+	checked := line
+	if line.ID == "" {
+		c, checked.ID = contentOf(line), "to come"
+	}
+	if err := checked.Validate(); err != nil && r.fault == nil && r.doubt == nil {
+		r.fault = &Error{r.number, err.Error()}
+	}
+	return line.Storable(), c
+}
+
+func (r *row) refuse(column string, problem error) {
+	value := domain.StorableReason(r.text(column))
+	if i, ok := r.columns[bare(column)]; ok {
+		column = domain.StorableReason(r.header[max(i, 0)])
+	}
+	err := &Error{r.number, fmt.Sprintf("%s is %.60q, which %v", column, value, problem)}
+	if _, ambiguous := errors.AsType[ambiguity](problem); ambiguous && r.doubt == nil {
+		r.doubt = err
+	} else if !ambiguous && r.fault == nil {
+		r.fault = err
+	}
+}
+
+// ambiguity is a problem that an option would settle.
+type ambiguity string
+
+func (a ambiguity) Error() string { return string(a) }
+
+// text is empty for a column that the file does not have.
+func (r *row) text(column string) string {
+	i, ok := r.columns[bare(column)]
+	if i == twice && r.fault == nil {
+		r.fault = &Error{Cause: "the header has the column " + column + " twice; remove one"}
+	}
+	if !ok || i == twice || i >= len(r.cells) {
+		return ""
+	}
+	return r.cells[i]
+}
+
+// first returns the first of the columns that has a value, or else the last.
+func (r *row) first(columns ...string) string {
+	for _, column := range columns {
+		if r.text(column) != "" {
+			return column
+		}
+	}
+	return columns[len(columns)-1]
+}
+
+var roundedID = regexp.MustCompile(`^\d(?:[.,]\d+)?[Ee]\+\d+$`)
+
+func (r *row) reference(column string) string {
+	text := r.text(column)
+	if strings.Contains(text, "+") && roundedID.MatchString(text) {
+		r.refuse(column, errors.New("a spreadsheet has rounded; use the file as it was downloaded, or import the column as text"))
+	} else if strings.ContainsRune(text, utf8.RuneError) {
+		r.refuse(column, errors.New("is not UTF-8; save the file as CSV UTF-8"))
+	}
+	if digits, cut := strings.CutSuffix(text, ".0"); cut && strings.Trim(digits, "0123456789") == "" {
+		return digits // a data frame has taken the column for numbers
+	}
+	return text
+}
+
+// operation returns the first of the columns' values that is one of Daybook's IDs. A payment's or a payout's stands for its first operation.
+func (r *row) operation(columns ...string) domain.OperationID {
+	for _, column := range columns {
+		var named domain.Subject
+		if text := r.text(column); text == "" || named.UnmarshalText([]byte(strings.ToLower(text))) != nil {
+			continue
+		}
+		if named.IsDebit() {
+			return domain.Companion(named.Stream)
+		} else if id := domain.OperationID(named.Stream); named.IsPayment() || named == id.Subject() {
+			return id
+		}
+	}
+	return domain.OperationID{}
+}
+
+func (r *row) currency(column string) domain.Currency {
+	currency := domain.Currency(r.text(column)).Canonical()
+	if !currency.InUse() {
+		r.refuse(column, errors.New("is not the ISO 4217 code of a currency in use"))
+	}
+	return currency
+}
+
+// amount reads major units. An empty cell is zero.
+func (r *row) amount(column string, currency domain.Currency) domain.Amount {
+	amount, err := r.options.amount(r.text(column), currency)
+	if err != nil {
+		r.refuse(column, err)
+	}
+	return amount
+}
+
+// stated is amount for a cell that must not be empty.
+func (r *row) stated(column string, currency domain.Currency) domain.Amount {
+	if r.text(column) == "" {
+		r.refuse(column, errNotAmount)
+	}
+	return r.amount(column, currency)
+}
+
+// time reads a time that is in the zone unless it names its own.
+func (r *row) time(column string, zone *time.Location) time.Time {
+	t, err := r.options.time(r.text(column), zone)
+	if err != nil {
+		r.refuse(column, err)
+	}
+	return t
+}
+
+// kind looks a type up by its bare name.
+func (r *row) kind(column string, kinds map[string]domain.LineKind) (kind domain.LineKind, label string) {
+	label = r.text(column)
+	if kind, known := kinds[bare(label)]; known {
+		return kind, label
+	}
+	return domain.LineOther, label
+}
