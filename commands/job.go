@@ -83,7 +83,7 @@ func (j *job) replay(past *domain.History) bool {
 }
 
 func resultOf(history *domain.History, id domain.OperationID) Result {
-	result := Result{Payment: history.Payment, DebitRef: history.Debit.Ref(), Account: history.Account}
+	result := Result{Payment: history.Payment, DebitRef: history.Debit.Ref(), Account: history.Account, Line: history.Line(id)}
 	if operation := history.Operation(id); operation != nil {
 		result.Operation, result.Endpoint = operation.Operation, history.Endpoint(operation.Endpoint)
 		if target := history.Operation(operation.Target); target != nil {

@@ -34,6 +34,8 @@ type Result struct {
 	Endpoint *domain.Endpoint     `json:"endpoint,omitzero"`
 	// Secret is set only for the command that made it.
 	Secret domain.SigningSecret `json:"secret,omitzero"`
+	// Line is what the operation imported, if it is a settlement.
+	Line *domain.ImportedLine `json:"-"`
 	// Replayed is set when an earlier request stored the operation.
 	Replayed bool `json:"-"`
 }
@@ -60,6 +62,7 @@ type Config struct {
 	Now        func() time.Time
 	Standings  Standings
 	Deliveries Deliveries
+	Register   Register
 	Vault      Vault
 	// Processors may be nil. The ledger then knows only the processor external, and calls nobody.
 	Processors *Processors

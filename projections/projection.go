@@ -35,6 +35,8 @@ const (
 	Discrepancies Name = "discrepancies"
 	Agenda        Name = "agenda"
 	Endpoints     Name = "endpoints"
+	Lines         Name = "settlement_lines"
+	Settlements   Name = "settlements"
 )
 
 // Names lists every read model.
@@ -52,7 +54,7 @@ type projection struct {
 	apply func(ctx context.Context, tx pgx.Tx, batch []logged) error
 }
 
-var all = []projection{keys, events, payments, operations, entries, balances, summaries, accounts, debits, disputes, discrepancies, agenda, endpoints}
+var all = []projection{keys, events, payments, operations, entries, balances, summaries, accounts, debits, disputes, discrepancies, agenda, endpoints, lines, settlements}
 
 // onTables repeats a statement for each of the projection's tables, whose name takes the place of %s.
 func (p projection) onTables(statement string) string {

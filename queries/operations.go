@@ -20,6 +20,8 @@ type OperationFilter struct {
 	ProcessorReference string
 	// NeedsOperator, if true, selects the operator's queue.
 	NeedsOperator *bool
+	// Settled selects among the operations that a settlement file should show: those that one has, or the rest.
+	Settled *bool
 	// Key finds what the key did on any route. Keys are not stored, so this derives their IDs.
 	Key domain.IdempotencyKey
 }
@@ -68,6 +70,12 @@ func (r *Reader) Operations(ctx context.Context, view View, filter OperationFilt
 		s.where(`status IN ('pending', 'requires_action', 'unknown') AND recovery @> '{"needs_operator": true}'`).indexedIf(true)
 	} else if needs != nil {
 		s.where(`recovery @> '{"needs_operator": true}' IS NOT TRUE`)
+	}
+	if filter.Settled != nil {
+		if err := r.await(ctx, view, projections.Lines); err != nil {
+			return List[domain.Operation]{}, err
+		}
+		s.when(*filter.Settled, hasLine).when(!*filter.Settled, awaitsLine)
 	}
 	return operationShape.newest(ctx, r, s, page)
 }

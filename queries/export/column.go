@@ -28,6 +28,9 @@ func columnsOf(object reflect.Type, parent column) (columns []column) {
 			continue
 		}
 		c := column{strings.Trim(parent.name+"."+name, "."), slices.Concat(parent.path, field.Index), parent.currency}
+		if own, ok := object.FieldByName(field.Name + "Currency"); ok {
+			c.currency = slices.Concat(parent.path, own.Index)
+		}
 		if inner, ok := nested(field.Type); ok {
 			columns = append(columns, columnsOf(inner, c)...)
 		} else {

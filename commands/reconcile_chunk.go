@@ -1,0 +1,97 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"iter"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"daybook/commands/settlement"
+	"daybook/domain"
+)
+
+// chunk is a run of a file's lines, with the payments and payouts that they name.
+type chunk struct {
+	lines       []domain.Line
+	byOperation map[domain.OperationID]domain.Subject
+	byReference map[string]domain.Subject
+	// other is a processor, not the file's, that has one of the operations.
+	other domain.Processor
+}
+
+// chunks yields an error last. A chunk is good until the next one.
+func (l *Ledger) chunks(ctx context.Context, in Import, file *settlement.File) iter.Seq2[chunk, error] {
+	return func(yield func(chunk, error) bool) {
+		var lines []domain.Line
+		for line, err := range file.All() {
+			if err != nil {
+				yield(chunk{}, err)
+				return
+			}
+			if lines = append(lines, line); len(lines) == chunkLines {
+				if !yield(l.lookUp(ctx, in, lines)) {
+					return
+				}
+				lines = lines[:0]
+			}
+		}
+		yield(l.lookUp(ctx, in, lines))
+	}
+}
+
+func (l *Ledger) lookUp(ctx context.Context, in Import, lines []domain.Line) (chunk, error) {
+	var (
+		ids        []domain.OperationID
+		references []string
+	)
+	for _, line := range lines {
+		if line.Operation != (domain.OperationID{}) {
+			ids = append(ids, line.Operation)
+		}
+		for _, reference := range []string{line.Reference, line.Parent} {
+			if reference != "" {
+				references = append(references, reference)
+			}
+		}
+	}
+	leads, err := backoff.Retry(ctx, func() ([]domain.Lead, error) {
+		return l.config.Register.Leads(ctx, in.Tenant, ids, references)
+	}, backoff.WithMaxElapsedTime(importPatience))
+	c := chunk{lines: lines, byOperation: map[domain.OperationID]domain.Subject{}, byReference: map[string]domain.Subject{}}
+	for _, lead := range leads {
+		if lead.Processor != in.Processor {
+			c.other = cmp.Or(c.other, lead.Processor)
+			continue
+		}
+		if c.byOperation[lead.Operation] = lead.Subject; lead.Reference != "" {
+			c.byReference[lead.Reference] = cmp.Or(c.byReference[lead.Reference], lead.Subject)
+		}
+	}
+	return c, err
+}
+
+// group is the lines of one payment or payout, or those with one ID that are about neither.
+type group struct {
+	subject domain.Subject
+	lines   []*domain.Line
+}
+
+func (c chunk) groups() (groups []group) {
+	type key struct {
+		subject domain.Subject
+		id      string
+	}
+	index := make(map[key]int, len(c.lines))
+	for i, line := range c.lines {
+		k := key{subject: cmp.Or(c.byOperation[line.Operation], c.byReference[line.Reference], c.byReference[line.Parent])}
+		if !line.Attaches() || k == (key{}) {
+			k = key{id: line.ID}
+		}
+		if _, known := index[k]; !known {
+			index[k], groups = len(groups), append(groups, group{subject: k.subject})
+		}
+		groups[index[k]].lines = append(groups[index[k]].lines, &c.lines[i])
+	}
+	return groups
+}
