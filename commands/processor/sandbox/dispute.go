@@ -25,6 +25,8 @@ type dispute struct {
 	gateway.Dispute
 	Amount  domain.Amount `json:"amount"`
 	Version int           `json:"version"`
+	// Settled counts the movements that are in a settlement file.
+	Settled int `json:"settled,omitzero"`
 }
 
 // OpenDispute disputes a payment, sends a webhook, and returns the dispute's ID.

@@ -41,6 +41,8 @@ type operation struct {
 
 	Puts    int `json:"puts"`
 	Effects int `json:"effects"`
+	// Settled counts its movements that are in a settlement file.
+	Settled int `json:"settled,omitzero"`
 }
 
 func newOperation(asked order, rules script) *operation {

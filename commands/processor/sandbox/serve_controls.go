@@ -65,6 +65,8 @@ func (s *Sandbox) controlRoutes() map[string]handler {
 		"POST /controls/disputes/{id}/move":    act(func(id string, b moveBody) error { return s.MoveDispute(id, b.Status, b.Fee) }),
 		"POST /controls/disputes/{id}/webhook": control(s.controlResend),
 
+		"POST /controls/settlements": s.controlSettle,
+
 		"POST /controls/mode":        act(func(_ string, b modeBody) error { return s.SetMode(b.Mode) }),
 		"POST /controls/secret":      act(func(_ string, b secretBody) error { return s.SetSecret(b.Secret) }),
 		"POST /controls/signers":     act(func(_ string, b signersBody) error { return s.SignWith(b.Secrets...) }),
