@@ -36,8 +36,9 @@ type cli struct {
 		CreateRole createViewerCommand `cmd:"" help:"Create a read-only database role that sees one tenant's rows, and print its URL."`
 		DropRole   dropViewerCommand   `cmd:"" help:"Remove such a role."`
 	} `cmd:"" name:"bi" help:"Manage SQL access for BI tools."`
-	Sandbox sandboxCommand `cmd:"" help:"Run a processor to develop against."`
-	Rebuild rebuildCommand `cmd:"" help:"Rebuild read models from the log, while commands and queries go on."`
+	Reconcile reconcileCommand `cmd:"" help:"Import a processor's settlement file into a running server, and sum up what it explains."`
+	Sandbox   sandboxCommand   `cmd:"" help:"Run a processor to develop against."`
+	Rebuild   rebuildCommand   `cmd:"" help:"Rebuild read models from the log, while commands and queries go on."`
 }
 
 func main() {

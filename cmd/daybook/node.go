@@ -52,8 +52,8 @@ func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *s
 	reader := queries.NewReader(queryPool, s.store, follower)
 	ledger := commands.NewLedger(commands.Config{
 		Store: s.store, Now: time.Now, Standings: standings, Vault: s.vault, Processors: s.processors(), NoDispatch: c.NoDispatch, Log: log,
-		Deliveries: reader,
-		Policy:     domain.RecoveryPolicy{CallTimeout: c.ProcessorTimeout, FirstDelay: c.RecoveryDelay, Budget: c.RecoveryBudget},
+		Deliveries: reader, Register: reader,
+		Policy: domain.RecoveryPolicy{CallTimeout: c.ProcessorTimeout, FirstDelay: c.RecoveryDelay, Budget: c.RecoveryBudget},
 	})
 	n := &node{
 		ledger: ledger,
@@ -67,6 +67,7 @@ func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *s
 		n.workers = append(n.workers, func(ctx context.Context) { s.private.Watch(ctx, log) })
 	}
 	chores := map[string]commands.Chore{"expiry": ledger.Expiry(reader), "vault review": ledger.ReviewVault}
+	chores["reconciliation"] = ledger.Review(reader, commands.ReviewPolicy{Every: c.ReviewInterval, OverdueAfter: c.OverdueAfter})
 	chores["webhook intake"], chores["webhook pruning"] = intake.Step, intake.Pruning(c.Webhooks.Retention)
 	if !c.NoDispatch {
 		chores["recovery"] = ledger.Recovery(reader)

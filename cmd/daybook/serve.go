@@ -30,6 +30,9 @@ type serveCommand struct {
 	RecoveryBudget   int           `group:"Processors" default:"20" help:"Inconclusive calls after which an unknown outcome is left to an operator."`
 	NoDispatch       bool          `group:"Processors" help:"Call no processor or webhook endpoint. Commands are accepted, and left to another node."`
 
+	ReviewInterval time.Duration `group:"Reconciliation" default:"10m" help:"How often to look for overdue settlements and possible duplicates."`
+	OverdueAfter   time.Duration `group:"Reconciliation" default:"168h" help:"How long an operation may wait for its line in a settlement file."`
+
 	NATS     natsFlags    `embed:"" prefix:"nats-" group:"NATS"`
 	Webhooks webhookFlags `embed:"" prefix:"webhook-" group:"Webhooks"`
 }
@@ -44,6 +47,8 @@ func (c *serveCommand) Validate() error {
 		return errors.New("--recovery-delay must be from 1ms to 5m")
 	case c.RecoveryBudget < 1 || c.RecoveryBudget > 100:
 		return errors.New("--recovery-budget must be from 1 to 100")
+	case c.ReviewInterval <= 0 || c.OverdueAfter <= 0:
+		return errors.New("--review-interval and --overdue-after must be above zero")
 	}
 	return errors.Join(c.NATS.validate(), c.Webhooks.validate())
 }

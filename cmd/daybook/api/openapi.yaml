@@ -541,6 +541,10 @@ paths:
       parameters:
         - { name: status, in: query, schema: { $ref: "#/components/schemas/OperationStatus" } }
         - { name: type, in: query, schema: { $ref: "#/components/schemas/OperationType" } }
+        - name: settled
+          in: query
+          description: Among sales, captures, refunds and payouts, those that a settlement file has shown, or those that succeeded and that none has.
+          schema: { type: boolean }
         - { name: needs_operator, in: query, description: "`true` is the operator's queue.", schema: { type: boolean } }
         - $ref: "#/components/parameters/PaymentFilter"
         - $ref: "#/components/parameters/DebitFilter"
@@ -657,6 +661,8 @@ paths:
       x-role: read
       parameters:
         - { name: kind, in: query, schema: { $ref: "#/components/schemas/DiscrepancyKind" } }
+        - { name: status, in: query, schema: { type: string, enum: [open, resolved] } }
+        - { name: processor, in: query, schema: { type: string } }
         - $ref: "#/components/parameters/PaymentFilter"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
@@ -681,6 +687,90 @@ paths:
           description: The discrepancy.
           content: { application/json: { schema: { $ref: "#/components/schemas/Discrepancy" } } }
         <<: *getProblems
+
+  /v1/discrepancies/{id}/resolutions:
+    post:
+      tags: [Commands]
+      operationId: resolveDiscrepancy
+      summary: Close a discrepancy, with any postings that put it right
+      description: A discrepancy is closed once. A second resolution is refused with `invalid_state`, and books nothing.
+      x-role: admin
+      parameters:
+        - { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/DiscrepancyID" } }
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/ResolveDiscrepancy" }
+            example: { reason: A sale made at the till, postings: [{ debit: "processor:external", credit: main, amount: 250, currency: USD }] }
+      responses: *changeResponses
+
+  /v1/settlements:
+    post:
+      tags: [Commands]
+      operationId: importSettlement
+      summary: Import a processor's settlement file
+      description: |
+        The body is the file, of up to 512 MiB, and all of it is checked before anything is stored. Each line is its own
+        idempotency key, so after any failure send the file again. A node runs two imports at a time.
+      x-role: write
+      parameters:
+        - { name: processor, in: query, required: true, schema: { type: string } }
+        - { name: dry_run, in: query, description: "`true` stores nothing.", schema: { type: boolean } }
+        - { name: decimal, in: query, description: "The decimal mark, if the file does not show it.", schema: { type: string, enum: [point, comma] } }
+        - { name: dates, in: query, description: "The order of dates, if the file does not show it.", schema: { type: string, enum: [dmy, mdy] } }
+        - { name: tz, in: query, description: The zone of times that name none., schema: { type: string, default: UTC } }
+      requestBody:
+        required: true
+        content: { text/csv: { schema: { type: string } } }
+      responses:
+        "200":
+          description: |
+            What became of the lines. With `Accept: application/x-ndjson`, a line of JSON with `done` and `lines` for
+            each step, of which the last also has `summary` or `problem`.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/SettlementSummary" } }
+            application/x-ndjson: { schema: { type: string } }
+        <<: *listProblems
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+    get:
+      tags: [Queries]
+      operationId: listSettlements
+      summary: List bank payouts, newest first
+      x-role: read
+      parameters:
+        - { name: processor, in: query, schema: { type: string } }
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: A page of bank payouts.
+          content: { application/json: { schema: { $ref: "#/components/schemas/SettlementList" } }, text/csv: *csv }
+        <<: *listProblems
+
+  /v1/settlements/lines:
+    get:
+      tags: [Queries]
+      operationId: listSettlementLines
+      summary: List imported lines, newest first
+      x-role: read
+      parameters:
+        - { name: processor, in: query, schema: { type: string } }
+        - { name: batch, in: query, description: The lines of one bank payout., schema: { type: string } }
+        - { name: kind, in: query, schema: { $ref: "#/components/schemas/LineKind" } }
+        - { name: result, in: query, schema: { $ref: "#/components/schemas/LineResult" } }
+        - { name: settles, in: query, schema: { $ref: "#/components/schemas/OperationID" } }
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Consistency"
+      responses:
+        "200":
+          description: A page of lines.
+          content: { application/json: { schema: { $ref: "#/components/schemas/LineList" } }, text/csv: *csv }
+        <<: *listProblems
 
   /v1/balances:
     get:
@@ -1672,10 +1762,10 @@ components:
 
     OperationType:
       type: string
-      description: The last four record what a person said or asked, and go to no processor.
+      description: The last six record what a person said or asked, or a line of a settlement file, and go to no processor.
       enum: [sale, authorize, capture, void, refund, expire, transfer, hold, payout, adjustment, open_account, change_account,
         create_endpoint, change_endpoint, rotate_secret, delete_endpoint, replay_webhooks,
-        dispute, reversal, resolution, observation]
+        dispute, reversal, resolution, observation, discrepancy_resolution, settlement]
     OperationStatus:
       type: string
       description: The first three are open and the rest are final. On `external`, an operation ends at once as `succeeded` or `refused`.
@@ -1771,7 +1861,7 @@ components:
         reason: { type: string }
         attempt_id: { $ref: "#/components/schemas/AttemptID" }
         webhook_id: { type: string }
-    Source: { type: string, enum: [attempt, recovery, webhook, observation, operator] }
+    Source: { type: string, enum: [attempt, recovery, webhook, observation, operator, settlement] }
     Verdict:
       type: string
       description: "`not_executed` says that this one call did nothing, and `not_found` that the processor shows no such operation."
@@ -1795,7 +1885,7 @@ components:
           fee: { $ref: "#/components/schemas/Signed" }
     Dispute:
       type: object
-      description: "`withdrawn` and `fees` are net of what has been given back. An event leaves out the last two fields."
+      description: "`withdrawn` and `fees` are net of what has been given back. An event has only the fields up to those."
       additionalProperties: false
       required: [id, reference, status, currency, withdrawn, fees]
       properties:
@@ -1807,7 +1897,10 @@ components:
         fees: { $ref: "#/components/schemas/Signed" }
         payment_id: { $ref: "#/components/schemas/PaymentID" }
         created_at: { $ref: "#/components/schemas/Time" }
-    DiscrepancyKind: { type: string, enum: [amount_differs, currency_differs, status_differs, missing_in_ledger, dispute_exceeds_captured] }
+    DiscrepancyKind:
+      type: string
+      enum: [amount_differs, currency_differs, status_differs, missing_in_ledger, dispute_exceeds_captured,
+        overdue_at_processor, settled_twice, unexplained_line, possible_duplicate]
     Discrepancy:
       type: object
       description: |
@@ -1824,8 +1917,102 @@ components:
         in_ledger: { $ref: "#/components/schemas/Side" }
         at_processor: { $ref: "#/components/schemas/Side" }
         proposed_postings: { type: array, items: { $ref: "#/components/schemas/Posting" } }
+        status: { type: string, enum: [open, resolved] }
+        age_seconds: { type: integer, minimum: 0, description: "How long it has been open, or was." }
+        resolution: { $ref: "#/components/schemas/DiscrepancyResolution" }
+        resolved_by: { $ref: "#/components/schemas/Actor" }
+        resolved_at: { $ref: "#/components/schemas/Time" }
         payment_id: { $ref: "#/components/schemas/PaymentID" }
         created_at: { $ref: "#/components/schemas/Time" }
+    ResolveDiscrepancy:
+      type: object
+      additionalProperties: false
+      required: [reason]
+      properties:
+        reason: { type: string, minLength: 1, maxLength: 1000 }
+        postings: { type: array, maxItems: 100, description: Checked as an adjustment's are., items: { $ref: "#/components/schemas/Posting" } }
+    DiscrepancyResolution:
+      type: object
+      description: "`operation_id` is a person's resolution, or the import of the line that explains the discrepancy."
+      additionalProperties: false
+      required: [discrepancy_id, reason, operation_id]
+      properties:
+        discrepancy_id: { $ref: "#/components/schemas/DiscrepancyID" }
+        reason: { type: string }
+        operation_id: { $ref: "#/components/schemas/OperationID" }
+    LineKind:
+      type: string
+      enum: [payment, refund, refund_reversal, dispute, payout, payout_reversal, fee, bank_payout, bank_payout_reversal, conversion, other]
+    LineResult: { type: string, enum: [matched, booked, discrepant] }
+    Line:
+      type: object
+      description: |
+        A line of a settlement file. Amounts are positive in the tenant's favour, except `fee`. `operation_id` is what the
+        file names, and `settles` the operation that it was matched with. An event leaves out the last three fields.
+      additionalProperties: false
+      required: [id, kind, gross, fee, net, currency, effective_at, processor, result]
+      properties:
+        id: { type: string }
+        kind: { $ref: "#/components/schemas/LineKind" }
+        label: { type: string, description: The file's word for a kind that Daybook does not know. }
+        operation_id: { $ref: "#/components/schemas/OperationID" }
+        reference: { type: string }
+        payment_reference: { type: string }
+        gross: { $ref: "#/components/schemas/Total" }
+        fee: { $ref: "#/components/schemas/Total" }
+        net: { $ref: "#/components/schemas/Total" }
+        currency: { $ref: "#/components/schemas/Currency" }
+        original_amount: { $ref: "#/components/schemas/Total" }
+        original_currency: { $ref: "#/components/schemas/Currency" }
+        batch: { type: string }
+        effective_at: { $ref: "#/components/schemas/Time" }
+        processor: { type: string }
+        result: { $ref: "#/components/schemas/LineResult" }
+        movement_id: { type: string }
+        settles: { $ref: "#/components/schemas/OperationID" }
+        payment_id: { $ref: "#/components/schemas/PaymentID" }
+        imported_at: { $ref: "#/components/schemas/Time" }
+    Settlement:
+      type: object
+      description: One bank payout in one currency. `net` is the sum of its other lines, and equals `paid_out` once all are imported.
+      additionalProperties: false
+      required: [processor, batch, currency, lines, net, paid_out, effective_at]
+      properties:
+        processor: { type: string }
+        batch: { type: string }
+        currency: { $ref: "#/components/schemas/Currency" }
+        lines: { type: integer }
+        net: { $ref: "#/components/schemas/Total" }
+        paid_out: { $ref: "#/components/schemas/Total" }
+        effective_at: { $ref: "#/components/schemas/Time" }
+    SettlementSummary:
+      type: object
+      description: Each line is under one of the four headings, whose counts add up to `lines` and whose amounts add up to `net`.
+      additionalProperties: false
+      required: [processor, format, dry_run, lines, matched, booked, already_imported, discrepancies, totals]
+      properties:
+        processor: { type: string }
+        format: { type: string, enum: [stripe, adyen, paypal, plain] }
+        dry_run: { type: boolean }
+        lines: { type: integer }
+        matched: { type: integer }
+        booked: { type: integer }
+        already_imported: { type: integer }
+        discrepancies: { type: integer }
+        totals:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            properties:
+              currency: { $ref: "#/components/schemas/Currency" }
+              gross: { $ref: "#/components/schemas/Total" }
+              fees: { $ref: "#/components/schemas/Total" }
+              net: { $ref: "#/components/schemas/Total" }
+              matched: { $ref: "#/components/schemas/Total" }
+              booked: { $ref: "#/components/schemas/Total" }
+              already_imported: { $ref: "#/components/schemas/Total" }
+              discrepancies: { $ref: "#/components/schemas/Total" }
     Side:
       type: object
       description: What one party has on its books.
@@ -2070,6 +2257,9 @@ components:
         | `operation.attempted` | MoneyData | A call that can move money may follow |
         | `operation.observed` | MoneyData | There is evidence that moved no money |
         | `operation.unknown` | MoneyData | The processor may or may not have acted |
+        | `settlement.line_imported` | MoneyData | A line of a settlement file was kept, and any fee or conversion booked |
+        | `settlement.line_assigned` | MoneyData | A later file named the bank payout of a line |
+        | `discrepancy.resolved` | MoneyData | A person or a line closed a discrepancy |
         | `operation.needs_operator` | MoneyData | The operation joined the operator's queue |
         | `operation.failed` | MoneyData | A capture or void failed, or a payment was cancelled before it was authorized |
         | `operation.refused` | MoneyData | A command was refused, and nothing changed |
@@ -2084,6 +2274,7 @@ components:
         payout.accepted, payout.paid, payout.failed, payout.reversed, adjustment.posted,
         refund.failed, refund.reversed, operation.accepted, operation.attempted, operation.observed, operation.unknown,
         operation.needs_operator, operation.failed, operation.refused, operation.recorded,
+        settlement.line_imported, settlement.line_assigned, discrepancy.resolved,
         dispute.opened, dispute.updated, dispute.won, dispute.lost, discrepancy.raised]
     Event:
       type: object
@@ -2157,6 +2348,9 @@ components:
         effective_at: { $ref: "#/components/schemas/Time" }
         postings: { type: array, minItems: 1, items: { $ref: "#/components/schemas/Posting" } }
         evidence: { $ref: "#/components/schemas/Evidence" }
+        line: { $ref: "#/components/schemas/Line" }
+        line_operation_id: { $ref: "#/components/schemas/OperationID" }
+        resolution: { $ref: "#/components/schemas/DiscrepancyResolution" }
         has_token: { type: boolean, description: "On `payment.created`: a payment method waits in the vault." }
         expires_at: { $ref: "#/components/schemas/Time" }
         captures_once: { type: boolean, description: "On `payment.authorized`: the first capture releases the rest." }
@@ -2226,6 +2420,12 @@ components:
     DiscrepancyList:
       <<: *page
       properties: { data: { type: array, items: { $ref: "#/components/schemas/Discrepancy" } }, next: { $ref: "#/components/schemas/Next" } }
+    SettlementList:
+      <<: *page
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Settlement" } }, next: { $ref: "#/components/schemas/Next" } }
+    LineList:
+      <<: *page
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Line" } }, next: { $ref: "#/components/schemas/Next" } }
     EntryList:
       <<: *page
       properties: { data: { type: array, items: { $ref: "#/components/schemas/Entry" } }, next: { $ref: "#/components/schemas/Next" } }
@@ -2275,6 +2475,7 @@ components:
         code: { type: string, description: Each response lists its own. }
         detail: { type: string }
         field: { type: string, description: "The field, parameter or header at fault, such as `metadata.cart`, or else `body` or `query`." }
+        line: { type: integer, description: The line of a settlement file that cannot be read. }
         operation:
           oneOf:
             - $ref: "#/components/schemas/Operation"

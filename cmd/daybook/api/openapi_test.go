@@ -91,7 +91,7 @@ func TestSpecHasTheCodesEnums(t *testing.T) {
 	schemas := loadSpec(t).Components.Schemas
 	for _, name := range []string{
 		"PaymentStatus", "OperationStatus", "OperationType", "RefusalCode", "CaptureMode", "Role",
-		"DisputeStatus", "DiscrepancyKind", "ProcessorKind", "Source", "Verdict", "AccountType", "EndpointStatus",
+		"DisputeStatus", "DiscrepancyKind", "LineKind", "LineResult", "ProcessorKind", "Source", "Verdict", "AccountType", "EndpointStatus",
 	} {
 		assert.ElementsMatch(t, constantsOf(t, domainDir, name), schemas[name].Value.Enum, name)
 	}

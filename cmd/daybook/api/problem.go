@@ -44,6 +44,8 @@ type problem struct {
 	Code   problemCode `json:"code"`
 	Detail string      `json:"detail"`
 	Field  string      `json:"field,omitzero"`
+	// Line is the line of a settlement file that cannot be read.
+	Line int `json:"line,omitzero"`
 
 	Operation *operationRef     `json:"operation,omitzero"`
 	Target    *domain.Operation `json:"target,omitzero"`

@@ -147,6 +147,7 @@ func (s *server) listOperations(q question) reading[queries.List[domain.Operatio
 		Status:             oneOf(q.parameters, "status", domain.OperationStatuses...),
 		Type:               oneOf(q.parameters, "type", domain.OperationTypes...),
 		NeedsOperator:      q.flag("needs_operator"),
+		Settled:            q.flag("settled"),
 		ProcessorReference: q.text("processor_reference"),
 		Key:                q.key("idempotency_key"),
 		Payment:            filterID[domain.PaymentID](q.parameters, "payment_id"),
@@ -191,7 +192,9 @@ func (s *server) listDisputes(q question) reading[queries.List[queries.Dispute]]
 
 func (s *server) listDiscrepancies(q question) reading[queries.List[queries.Discrepancy]] {
 	return list(q, queries.DiscrepancyFilter{
-		Kind:    oneOf(q.parameters, "kind", domain.DiscrepancyKinds...),
-		Payment: filterID[domain.PaymentID](q.parameters, "payment_id"),
+		Kind:      oneOf(q.parameters, "kind", domain.DiscrepancyKinds...),
+		Status:    oneOf(q.parameters, "status", domain.DiscrepancyOpen, domain.DiscrepancyClosed),
+		Processor: domain.Processor(q.text("processor")),
+		Payment:   filterID[domain.PaymentID](q.parameters, "payment_id"),
 	}, s.Reader.Discrepancies)
 }

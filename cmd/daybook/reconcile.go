@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math/big"
+	"os"
+	"text/tabwriter"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"daybook/commands/client"
+	"daybook/commands/settlement"
+	"daybook/domain"
+)
+
+type reconcileCommand struct {
+	File      string           `arg:"" type:"existingfile" help:"A report from Stripe, Adyen or PayPal, or a plain CSV."`
+	Processor domain.Processor `required:"" placeholder:"NAME" help:"The processor whose file it is."`
+	URL       string           `default:"http://127.0.0.1:8080" help:"The server's address."`
+	APIKey    domain.KeySecret `name:"api-key" required:"" placeholder:"KEY" help:"A key with the role write or admin."`
+	DryRun    bool             `help:"Show what would happen, and store nothing."`
+
+	Decimal settlement.DecimalMark `group:"If the file is ambiguous" placeholder:"point|comma" help:"The decimal mark of amounts such as 1.234."`
+	Dates   settlement.DateOrder   `group:"If the file is ambiguous" placeholder:"dmy|mdy" help:"The order of dates such as 01/02/2027."`
+	TZ      string                 `group:"If the file is ambiguous" name:"tz" placeholder:"ZONE" help:"The zone of times that name none, such as Europe/Berlin. The default is UTC."`
+}
+
+func (c *reconcileCommand) Run(ctx context.Context) error {
+	daybook, err := client.New(client.Config{URL: c.URL, APIKey: c.APIKey})
+	if err != nil {
+		return err
+	}
+	in := client.Import{Processor: c.Processor, DryRun: c.DryRun, Options: settlement.Options{Decimal: c.Decimal, Dates: c.Dates}}
+	if c.TZ != "" {
+		if in.Zone, err = time.LoadLocation(c.TZ); err != nil {
+			return fmt.Errorf("--tz: %w", err)
+		}
+	}
+	file, err := os.Open(c.File)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+
+	bar := newProgressBar()
+	in.Progress = func(done, lines int) {
+		bar.Describe("reconciling")
+		bar.ChangeMax(lines + 1) // never full, or it would stop drawing
+		_ = bar.Set(done)        // only the terminal can fail
+	}
+	summary, err := daybook.Reconcile(ctx, file, in)
+	_ = bar.Finish()
+	if err != nil {
+		return err
+	}
+	return printSummary(os.Stdout, summary)
+}
+
+// newProgressBar spins until the number of lines is known. It draws only on a terminal.
+func newProgressBar() *progressbar.ProgressBar {
+	return progressbar.NewOptions(-1,
+		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
+		progressbar.OptionSetDescription("sending and checking"), progressbar.OptionClearOnFinish(),
+		progressbar.OptionSetRenderBlankState(true), progressbar.OptionThrottle(100*time.Millisecond))
+}
+
+func printSummary(w io.Writer, s *settlement.Summary) error {
+	fmt.Fprintf(w, "Processor %s, %s format\n\n", s.Processor, s.Format)
+	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', tabwriter.AlignRight)
+	fmt.Fprint(table, "\tlines\t")
+	for _, totals := range s.Totals {
+		fmt.Fprintf(table, "net %s\t", totals.Currency)
+	}
+	row := func(heading string, lines int, net func(*settlement.Totals) *big.Int) {
+		fmt.Fprintf(table, "\n%-16s\t%d\t", heading, lines)
+		for _, totals := range s.Totals {
+			fmt.Fprint(table, settlement.Decimal(net(totals), totals.Currency), "\t")
+		}
+	}
+	row("matched", s.Matched, func(t *settlement.Totals) *big.Int { return &t.Matched })
+	row("booked", s.Booked, func(t *settlement.Totals) *big.Int { return &t.Booked })
+	row("already imported", s.AlreadyImported, func(t *settlement.Totals) *big.Int { return &t.AlreadyImported })
+	row("discrepancies", s.Discrepancies, func(t *settlement.Totals) *big.Int { return &t.Discrepancies })
+	row("file", s.Lines, func(t *settlement.Totals) *big.Int { return &t.Net })
+	fmt.Fprintln(table)
+	if s.DryRun {
+		fmt.Fprintln(table, "\nThis was a dry run. Nothing was stored.")
+	} else if s.Discrepancies > 0 {
+		fmt.Fprintf(table, "\nSee what disagrees at /v1/discrepancies?status=open&processor=%s\n", s.Processor)
+	}
+	return table.Flush()
+}
