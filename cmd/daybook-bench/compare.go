@@ -21,13 +21,14 @@ type compareCommand struct {
 	Duration    time.Duration `default:"10s" help:"How long to run each load."`
 	Connections int           `default:"64" help:"Connections in the loads that have many."`
 	Dir         string        `default:"." type:"existingdir" help:"Where to keep the data meanwhile. It should be a real disk."`
-	Only        []string      `placeholder:"LOAD" enum:"${loads}" help:"Run only these of ${loads}. Payments always run."`
+	Only        []string      `placeholder:"LOAD" enum:"${loads}" help:"Run only these of ${loads}. Payments always run, and reconcile only if it is named."`
+	Lines       int64         `default:"1000000" help:"Lines in the settlement file of the load reconcile."`
 	Stored      int64         `placeholder:"N" help:"In place of the loads, store N payments and time queries on them."`
 }
 
 func (c *compareCommand) Validate() error {
-	if c.Connections < 1 || c.Duration <= 0 {
-		return errors.New("--connections and --duration must be above zero")
+	if c.Connections < 1 || c.Duration <= 0 || c.Lines < 1 {
+		return errors.New("--connections, --duration and --lines must be above zero")
 	}
 	return nil
 }
@@ -113,7 +114,7 @@ func (b *bench) measureDaybook(ctx context.Context) error {
 		return fmt.Errorf("payments: %w", err)
 	}
 	for _, l := range furtherLoads {
-		if len(b.Only) == 0 || slices.Contains(b.Only, l.name) {
+		if (len(b.Only) == 0 && l.name != "reconcile") || slices.Contains(b.Only, l.name) {
 			if err := l.run(w, ctx); err != nil {
 				return fmt.Errorf("%s: %w", l.name, err)
 			}
@@ -133,6 +134,7 @@ var furtherLoads = []struct {
 	{"transfers", (*workloads).transfers},
 	{"batches", (*workloads).batches},
 	{"sandbox", (*workloads).sandboxPayments},
+	{"reconcile", (*workloads).reconcile},
 	{"webhooks", (*workloads).webhooks},
 }
 

@@ -71,6 +71,9 @@ func (c *Client) readBooks() books {
 	slices.Reverse(b.operations)
 	slices.Reverse(b.disputes)
 	slices.Reverse(b.discrepancies)
+	for i := range b.discrepancies {
+		b.discrepancies[i].Age = 0 // from the clock, not the log
+	}
 	for i := range b.operations {
 		b.operations[i].NextAction = domain.NextAction{} // from the vault, not the log
 	}

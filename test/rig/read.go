@@ -22,11 +22,13 @@ type Event struct {
 	Type domain.EventType `json:"type"`
 	Data struct {
 		domain.Step
-		ExpiresAt   time.Time          `json:"expires_at"`
-		Attempt     domain.Attempt     `json:"attempt"`
-		Dispute     domain.Dispute     `json:"dispute"`
-		Movements   []domain.Movement  `json:"movements"`
-		Discrepancy domain.Discrepancy `json:"discrepancy"`
+		ExpiresAt   time.Time           `json:"expires_at"`
+		Attempt     domain.Attempt      `json:"attempt"`
+		Dispute     domain.Dispute      `json:"dispute"`
+		Movements   []domain.Movement   `json:"movements"`
+		Discrepancy domain.Discrepancy  `json:"discrepancy"`
+		Line        domain.ImportedLine `json:"line"`
+		Resolution  domain.Resolution   `json:"resolution"`
 		// Name is a tenant's, a key's or a processor's.
 		Name string `json:"name"`
 	} `json:"data"`

@@ -32,6 +32,8 @@ func replay(t testing.TB, events []Event) (b books) {
 		switch {
 		case event.Subject.IsPayment():
 			findOrAdd(&replays, payments, event.Subject).apply(t, event)
+		case event.Type == "settlement.line_imported" || event.Type == "discrepancy.resolved":
+			// Neither changes a payout.
 		case data.Debit() != nil:
 			b.replayDebit(t, event)
 		case data.Account != nil:
@@ -41,9 +43,8 @@ func replay(t testing.TB, events []Event) (b books) {
 		case event.Type != "adjustment.posted":
 			require.Empty(t, data.Postings, "the postings of event %s", event.ID)
 		}
+		b.replayReconciliation(t, event)
 		switch {
-		case event.Type == "discrepancy.raised":
-			b.discrepancies = append(b.discrepancies, queries.Discrepancy{Discrepancy: data.Discrepancy, Payment: event.Subject.Payment(), CreatedAt: event.Time})
 		case strings.HasPrefix(string(event.Type), "dispute."):
 			replayDispute(findOrAdd(&b.disputes, disputes, data.Dispute.ID), event)
 		case data.Operation.Status != "":

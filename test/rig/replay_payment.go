@@ -51,7 +51,9 @@ func (p *paymentReplay) apply(t testing.TB, event Event) {
 		unposted.post(p.Processor.Fees(), p.Processor.Account(), movement.Fee, currency)
 		unposted.post(p.Processor.Account(), p.Account, movement.Amount, currency)
 	}
-	unposted.requirePosted(t, event)
+	if event.Type != "settlement.line_imported" && event.Type != "discrepancy.resolved" {
+		unposted.requirePosted(t, event)
+	}
 }
 
 func (p *paymentReplay) count(t testing.TB, event Event) {
@@ -85,6 +87,7 @@ func (p *paymentReplay) count(t testing.TB, event Event) {
 			}
 		}
 	case "payment.created", "payment.declined", "refund.failed", "discrepancy.raised",
+		"discrepancy.resolved", "settlement.line_imported", "settlement.line_assigned",
 		"operation.accepted", "operation.attempted", "operation.observed", "operation.unknown",
 		"operation.needs_operator", "operation.failed", "operation.refused", "operation.recorded":
 	default:

@@ -1,0 +1,139 @@
+// Package reconcile_test imports settlement files into the real program.
+package reconcile_test
+
+import (
+	"flag"
+	"log/slog"
+	"math/big"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/stretchr/testify/require"
+
+	"daybook/commands/processor/gateway"
+	"daybook/commands/processor/sandbox"
+	"daybook/commands/settlement"
+	"daybook/domain"
+	"daybook/queries"
+	"daybook/test/rig"
+)
+
+func TestMain(m *testing.M) {
+	// These tests mostly wait for timers, so the number of cores is too low a limit.
+	if err := flag.Set("test.parallel", "8"); err != nil {
+		panic(err)
+	}
+	rig.Main(m)
+}
+
+// scenarios share a node in each store. Each has a tenant of its own.
+type scenarios map[string]func(*testing.T, *shop)
+
+func (all scenarios) run(t *testing.T, flags ...string) {
+	rig.EachStore(t, func(t *testing.T, in *rig.Installation) {
+		node := in.Start(t, flags...)
+		t.Run("shared", func(t *testing.T) { // returns only once its parallel tests have
+			for name, scenario := range all {
+				t.Run(name, func(t *testing.T) {
+					t.Parallel()
+					tenant := in.NewTenant(t)
+					s := &shop{Client: node.Client(t, tenant.Key), t: t, in: in, node: node, tenant: tenant}
+					scenario(t, s)
+					s.CheckBooks()
+				})
+			}
+		})
+	})
+}
+
+type shop struct {
+	*rig.Client
+	t      *testing.T
+	in     *rig.Installation
+	node   *rig.Node
+	tenant rig.Tenant
+}
+
+func (s *shop) addSandbox() *sandbox.Sandbox {
+	box, err := sandbox.New(sandbox.Config{Secret: gateway.NewSecret(), Log: slog.New(slog.DiscardHandler)})
+	require.NoError(s.t, err)
+	server := httptest.NewServer(box)
+	s.t.Cleanup(func() { _ = box.Close(); server.Close() })
+	require.NoError(s.t, box.SetSecret(s.in.Run(s.t, "processors", "add", "sandbox", "--tenant", s.tenant.Name, "--kind", "http", "--url", server.URL)))
+	require.NoError(s.t, box.SetWebhookURL("http://"+s.node.Addr+"/v1/processors/"+s.tenant.Name+"/sandbox/webhook"))
+	return box
+}
+
+// finish sends a request until its answer is final.
+func (s *shop) finish(request rig.Request) rig.Answer {
+	s.t.Helper()
+	answer, err := s.Persist(request)
+	require.NoError(s.t, err)
+	return answer
+}
+
+func sandboxSale(key, behaviours string) rig.Request {
+	return rig.Create(key, domain.CreatePayment{Amount: 1000, Processor: "sandbox", PaymentMethod: behaviours})
+}
+
+// sell records a sale of 10.00 that the processor knows as ch_1.
+func (s *shop) sell() rig.Answer {
+	s.t.Helper()
+	return s.Must(rig.Create("sale", domain.CreatePayment{Amount: 1000, ProcessorReference: "ch_1"}))
+}
+
+func upload(query, file string) rig.Request {
+	return rig.Request{Method: http.MethodPost, Path: "/v1/settlements?processor=" + query, Body: file}
+}
+
+// counts are matched, booked, already imported and discrepant lines.
+type counts [4]int
+
+// load imports a file, and requires the four headings to add up to the file, as counted here.
+func (s *shop) load(query, file string) counts {
+	s.t.Helper()
+	answer := s.finish(upload(query, file))
+	require.Equal(s.t, http.StatusOK, answer.Status, answer.Body)
+	var summary settlement.Summary
+	require.NoError(s.t, json.Unmarshal([]byte(answer.Body), &summary))
+
+	read, err := settlement.Open(strings.NewReader(file), int64(len(file)), settlement.Options{})
+	require.NoError(s.t, err)
+	rest := map[domain.Currency]int64{}
+	for line, err := range read.All() {
+		require.NoError(s.t, err)
+		rest[line.Currency] += int64(line.Net)
+	}
+	require.Len(s.t, summary.Totals, len(rest))
+	for _, totals := range summary.Totals {
+		require.Equal(s.t, rest[totals.Currency], totals.Net.Int64())
+		for _, part := range []*big.Int{&totals.Matched, &totals.Booked, &totals.AlreadyImported, &totals.Discrepancies} {
+			rest[totals.Currency] -= part.Int64()
+		}
+		require.Zero(s.t, rest[totals.Currency], "what no heading has of %s", totals.Currency)
+	}
+	require.Equal(s.t, read.Lines, summary.Matched+summary.Booked+summary.AlreadyImported+summary.Discrepancies)
+	return counts{summary.Matched, summary.Booked, summary.AlreadyImported, summary.Discrepancies}
+}
+
+func (s *shop) write(lines []domain.Line) string {
+	var file strings.Builder
+	require.NoError(s.t, settlement.Write(&file, slices.Values(lines)))
+	return file.String()
+}
+
+// open returns the kinds of the open discrepancies.
+func (s *shop) open() (kinds []domain.DiscrepancyKind) {
+	for _, d := range s.Discrepancies("status=open") {
+		kinds = append(kinds, d.Kind)
+	}
+	return kinds
+}
+
+func resolve(key string, d queries.Discrepancy) rig.Request {
+	return rig.Post(key, "/v1/discrepancies/"+d.ID.String()+"/resolutions", domain.ResolveDiscrepancy{Reason: "As proposed", Postings: d.Proposed})
+}
