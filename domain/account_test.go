@@ -90,7 +90,7 @@ func TestMalformedAdjustments(t *testing.T) {
 		"reason":              {Postings: []domain.Posting{sound}, Reason: " "},
 		"effective_at":        {Postings: []domain.Posting{sound}, Reason: "a typo", EffectiveAt: new(noon.AddDate(-100, 0, 0))},
 	} {
-		_, err := after(t).try(adjust)
+		_, err := (&story{t: t, now: noon}).try(adjust) // not audited, since only valid commands are ever decided
 		assert.Equal(t, field, faultyField(t, cmp.Or(adjust.Validate(), err)))
 	}
 }

@@ -22,6 +22,7 @@ func init() {
 	register[TenantCreated]()
 	register[KeyCreated]()
 	register[KeyRevoked]()
+	register[CheckpointPublished]()
 	register[ProcessorAdded]()
 	register[ProcessorUpdated]()
 	register[ProcessorDisabled]()

@@ -16,7 +16,7 @@ import (
 // sampleEvents has every type of event, in the order of testdata/events.jsonl.
 func sampleEvents(t *testing.T) []domain.Event {
 	t.Helper()
-	key := domain.KeyID{0xee}
+	key, published := domain.KeyID{0xee}, domain.CheckpointSubject(tenant, 3)
 	header := func(id [16]byte, subject domain.Subject, revision domain.Revision) domain.Header {
 		return domain.Header{ID: id, Tenant: tenant, Subject: subject, Revision: revision, Time: noon, Actor: "operator"}
 	}
@@ -24,6 +24,7 @@ func sampleEvents(t *testing.T) []domain.Event {
 		domain.Record(header(tenant, domain.TenantName("demo").Subject(), 0), &domain.TenantCreated{Name: "demo"}),
 		domain.Record(header(key, key.Subject(), 0), &domain.KeyCreated{Name: "till", Role: domain.RoleWrite}),
 		domain.Record(header([16]byte{0xef}, key.Subject(), 1), &domain.KeyRevoked{}),
+		domain.Record(header(published.Stream, published, 0), &domain.CheckpointPublished{Size: 3, Checkpoint: "origin\n3\nroot\n\n— origin signature\n"}),
 	)
 	described := fullCreate
 	described.Account, described.Description = "", `Café <"&>`

@@ -43,7 +43,7 @@ type story struct {
 // after runs commands from noon on. An expiry comes when it is due.
 func after(t *testing.T, history ...any) *story {
 	t.Helper()
-	return (&story{t: t, now: noon}).then(history...)
+	return (&story{t: t, now: noon}).audited().then(history...)
 }
 
 func (s *story) then(history ...any) *story {

@@ -63,5 +63,5 @@ func afterDebit(t *testing.T, debit domain.AccountRequest, history ...any) *stor
 	first := funded(t, domain.MaxAmount).do(debit)
 	s := &story{t: t, now: noon, events: []domain.Event{first}, started: []domain.OperationID{domain.OperationID(first.ID)}}
 	s.Evolve(first.Header, first.Fact.(domain.MoneyFact))
-	return s.then(history...)
+	return s.audited().then(history...)
 }

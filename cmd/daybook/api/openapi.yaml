@@ -37,6 +37,7 @@ security:
 tags:
   - name: Commands
   - name: Queries
+  - name: Audit
   - name: Processors
   - name: Service
 
@@ -1014,6 +1015,76 @@ paths:
         "500": { $ref: "#/components/responses/InternalError" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
+  /v1/audit/checkpoint:
+    get:
+      tags: [Audit]
+      operationId: getCheckpoint
+      summary: Get a signed checkpoint of the tenant's whole history
+      description: Keep it outside the server. Only against such a copy does a rewritten history show.
+      x-role: read
+      responses:
+        "200":
+          description: A C2SP checkpoint, which is the origin, the number of events, the root, an empty line and the signature.
+          content: { text/plain: { schema: { type: string } } }
+        <<: &auditProblems
+          <<: *listProblems
+          "409": { $ref: "#/components/responses/HistoryChanged" }
+
+  /v1/audit/key:
+    get:
+      tags: [Audit]
+      operationId: getVerifierKey
+      summary: Get the public key of the tenant's checkpoints
+      x-role: read
+      responses:
+        "200":
+          description: One line, in the form of a signed note's verifier key.
+          content: { text/plain: { schema: { type: string } } }
+        <<: *listProblems
+
+  /v1/audit/proofs/inclusion:
+    get:
+      tags: [Audit]
+      operationId: proveInclusion
+      summary: Prove that the history holds an event
+      x-role: read
+      parameters:
+        - { name: event, in: query, required: true, schema: { $ref: "#/components/schemas/EventID" } }
+        - &treeSize { name: size, in: query, description: The size of a checkpoint that you hold. The default is a new one., schema: { type: integer, minimum: 1 } }
+      responses:
+        "200": { $ref: "#/components/responses/Proof" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        <<: *auditProblems
+
+  /v1/audit/proofs/consistency:
+    get:
+      tags: [Audit]
+      operationId: proveConsistency
+      summary: Prove that an earlier checkpoint's events are the start of a later one's
+      x-role: read
+      parameters:
+        - { name: from, in: query, required: true, description: The earlier checkpoint's size., schema: { type: integer, minimum: 1 } }
+        - *treeSize
+      responses:
+        "200": { $ref: "#/components/responses/Proof" }
+        <<: *auditProblems
+
+  /v1/audit/export:
+    get:
+      tags: [Audit]
+      operationId: exportHistory
+      summary: Stream the tenant's whole history
+      x-role: read
+      responses:
+        "200":
+          description: |
+            JSON Lines: `{"index", "hash", "event"}` for each event, and then `{"checkpoint", "verifier_key"}`.
+            A stream without that last line was cut.
+          headers:
+            Daybook-Event-Count: { description: The number of events that follow., schema: { type: integer } }
+          content: { application/jsonl: {} }
+        <<: *auditProblems
+
   /healthz:
     get:
       tags: [Service]
@@ -1256,6 +1327,28 @@ components:
               - $ref: "#/components/schemas/Problem"
               - required: [operation]
                 properties: { code: { enum: [idempotency_key_reused] } }
+    HistoryChanged:
+      description: "`history_changed`: the log no longer holds what the tenant's key has signed, so that key signs nothing more."
+      content:
+        application/problem+json:
+          schema:
+            allOf:
+              - $ref: "#/components/schemas/Problem"
+              - properties: { code: { enum: [history_changed] } }
+    Proof:
+      description: An RFC 6962 proof.
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [size, hashes]
+            properties:
+              index: { type: integer, minimum: 0, description: "Of an inclusion proof: the event's place, from 0." }
+              from: { type: integer, minimum: 1, description: "Of a consistency proof: the earlier size." }
+              size: { type: integer, minimum: 1 }
+              hashes: { type: array, items: { type: string, format: byte } }
+              checkpoint: { type: string, description: "The signed checkpoint of this size, unless `size` was given." }
     TooLarge:
       description: "`body_too_large`: the body is over 64 KiB, a webhook's over 256 KiB, or a batch's over 8 MiB. Nothing is stored; retry with a shorter one."
       content:
@@ -2040,6 +2133,7 @@ components:
         | Type | `data` | Says that |
         |---|---|---|
         | `tenant.created` | TenantData | The tenant exists. It is the first event of its log |
+        | `checkpoint.published` | CheckpointData | The server signed the events before this one. Keep the checkpoint |
         | `key.created` | KeyData | An API key was issued |
         | `key.revoked` | Empty | An API key was revoked |
         | `processor.added`, `processor.updated`, `processor.disabled` | ProcessorData | A processor's settings are now these |
@@ -2076,7 +2170,7 @@ components:
         | `operation.recorded` | MoneyData | A person reported, asked or decided something. Its consequences follow |
         | `dispute.opened`, `dispute.updated`, `dispute.won`, `dispute.lost` | MoneyData | A dispute moved on |
         | `discrepancy.raised` | MoneyData | The processor and the ledger disagree |
-      enum: [tenant.created, key.created, key.revoked, processor.added, processor.updated, processor.disabled,
+      enum: [tenant.created, checkpoint.published, key.created, key.revoked, processor.added, processor.updated, processor.disabled,
         processor_webhook.received, processor_webhook.deferred, processor_webhook.handled,
         webhook_endpoint.created, webhook_endpoint.changed, webhook_endpoint.rotated, webhook_endpoint.deleted, webhook_replay.requested,
         payment.created, payment.authorized, payment.declined, payment.captured, payment.refunded, payment.voided, payment.expired,
@@ -2100,7 +2194,7 @@ components:
         source: { type: string, pattern: "^ten_[0-9a-f]{32}$", description: The tenant's ID. }
         subject:
           type: string
-          pattern: "^(pay|acc|trf|hld|pot|op|key|name|prc|pwh|whs)_[0-9a-f]{32}$"
+          pattern: "^(pay|acc|trf|hld|pot|op|key|ckp|name|prc|pwh|whs)_[0-9a-f]{32}$"
           description: |
             The payment, account, hold, payout, adjustment, API key, tenant name, processor or webhook that it is about.
             The first event of a transfer, hold or payout has its account as the subject. A tenant's webhook endpoints share one.
@@ -2113,6 +2207,7 @@ components:
           anyOf:
             - $ref: "#/components/schemas/MoneyData"
             - $ref: "#/components/schemas/TenantData"
+            - $ref: "#/components/schemas/CheckpointData"
             - $ref: "#/components/schemas/KeyData"
             - $ref: "#/components/schemas/ProcessorData"
             - $ref: "#/components/schemas/WebhookData"
@@ -2200,6 +2295,13 @@ components:
       required: [name]
       properties:
         name: { type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$" }
+    CheckpointData:
+      type: object
+      additionalProperties: false
+      required: [size, checkpoint]
+      properties:
+        size: { type: integer, minimum: 1, description: The number of events that it covers. }
+        checkpoint: { type: string, description: "As `/v1/audit/checkpoint` gives it." }
     KeyData:
       type: object
       additionalProperties: false
