@@ -49,7 +49,7 @@ func readBatch(ctx context.Context, store eventstore.Store, after, limit eventst
 		if err != nil {
 			return batch{}, fmt.Errorf("read event %s at position %d: %w", record.ID, record.Position, err)
 		}
-		b.events = append(b.events, logged{event, record.Position})
+		b.events = append(b.events, logged{event, record.Position, record.Data})
 	}
 	return b, nil
 }

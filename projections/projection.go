@@ -24,6 +24,7 @@ type Name string
 const (
 	Keys          Name = "keys"
 	Events        Name = "events"
+	Tree          Name = "tree"
 	Payments      Name = "payments"
 	Operations    Name = "operations"
 	Entries       Name = "entries"
@@ -52,7 +53,7 @@ type projection struct {
 	apply func(ctx context.Context, tx pgx.Tx, batch []logged) error
 }
 
-var all = []projection{keys, events, payments, operations, entries, balances, summaries, accounts, debits, disputes, discrepancies, agenda, endpoints}
+var all = []projection{keys, events, tree, payments, operations, entries, balances, summaries, accounts, debits, disputes, discrepancies, agenda, endpoints}
 
 // onTables repeats a statement for each of the projection's tables, whose name takes the place of %s.
 func (p projection) onTables(statement string) string {
@@ -84,6 +85,7 @@ func named(names []Name) ([]projection, error) {
 type logged struct {
 	domain.Event
 	position eventstore.Position
+	stored   []byte
 }
 
 // moneyFacts yields the events of a batch that are about money.
