@@ -1,0 +1,88 @@
+package logimport
+
+import (
+	"context"
+	"embed"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"daybook/commands"
+	"daybook/domain"
+	"daybook/eventstore"
+	"daybook/eventstore/database"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+const unfinished eventstore.Position = math.MaxInt64
+
+// Register records imports, so that running servers leave a history alone while it is loaded. Halfway through,
+// it has operations that look open and authorizations that look lapsed, and their ends are further on in the file.
+type Register struct{ pool *pgxpool.Pool }
+
+// Open returns the register in a database.
+func Open(ctx context.Context, pool *pgxpool.Pool) (*Register, error) {
+	return &Register{pool}, database.Migrate(ctx, pool, "imports", migrations)
+}
+
+// Ends returns the position of each imported tenant's last imported event. That of an unfinished import is beyond any.
+func (r *Register) Ends(ctx context.Context) (map[domain.TenantID]eventstore.Position, error) {
+	rows, _ := r.pool.Query(ctx, "SELECT tenant, coalesce(through, $1) FROM daybook.imports", int64(unfinished))
+	var (
+		ends   = make(map[domain.TenantID]eventstore.Position)
+		tenant [16]byte
+		end    eventstore.Position
+	)
+	_, err := pgx.ForEachRow(rows, []any{&tenant, &end}, func() error { ends[tenant] = end; return nil })
+	return ends, err
+}
+
+// Unfinished reports whether a tenant's import has begun and not ended.
+func (r *Register) Unfinished(ctx context.Context, tenant domain.TenantID) (loading bool, err error) {
+	err = r.pool.QueryRow(ctx, "SELECT EXISTS (SELECT FROM daybook.imports WHERE tenant = $1 AND through IS NULL)", database.UUID(tenant)).Scan(&loading)
+	return loading, err
+}
+
+// Work is where chores find what is due.
+type Work interface {
+	commands.Agenda
+	commands.Authorizations
+}
+
+// Spare returns the work less that of unfinished imports.
+func (r *Register) Spare(work Work) Work { return spared{r, work} }
+
+type spared struct {
+	register *Register
+	all      Work
+}
+
+func (s spared) Due(ctx context.Context, now time.Time, limit int) ([]domain.Task, error) {
+	tasks, err := s.all.Due(ctx, now, limit)
+	if err != nil || len(tasks) == 0 {
+		return nil, err
+	}
+	return spare(ctx, s.register, tasks, func(task domain.Task) domain.TenantID { return task.Tenant })
+}
+
+func (s spared) Lapsed(ctx context.Context, now time.Time, limit int) ([]domain.Lapsed, error) {
+	due, err := s.all.Lapsed(ctx, now, limit)
+	if err != nil || len(due) == 0 {
+		return nil, err
+	}
+	return spare(ctx, s.register, due, func(lapsed domain.Lapsed) domain.TenantID { return lapsed.Tenant })
+}
+
+// spare asks after the work was found, so it knows of any import that brought that work.
+func spare[T any](ctx context.Context, r *Register, work []T, tenant func(T) domain.TenantID) ([]T, error) {
+	ends, err := r.Ends(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(work, func(item T) bool { return ends[tenant(item)] == unfinished }), nil
+}
