@@ -36,6 +36,7 @@ type cli struct {
 		CreateRole createViewerCommand `cmd:"" help:"Create a read-only database role that sees one tenant's rows, and print its URL."`
 		DropRole   dropViewerCommand   `cmd:"" help:"Remove such a role."`
 	} `cmd:"" name:"bi" help:"Manage SQL access for BI tools."`
+	Audit   auditCommands  `cmd:"" help:"Export, verify, replay and import a tenant's history."`
 	Sandbox sandboxCommand `cmd:"" help:"Run a processor to develop against."`
 	Rebuild rebuildCommand `cmd:"" help:"Rebuild read models from the log, while commands and queries go on."`
 }

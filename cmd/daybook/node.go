@@ -9,6 +9,8 @@ import (
 
 	"daybook/cmd/daybook/api"
 	"daybook/commands"
+	"daybook/commands/logimport"
+	"daybook/commands/notary"
 	"daybook/domain"
 	"daybook/eventstore/database"
 	"daybook/projections"
@@ -37,7 +39,11 @@ func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *s
 	if err != nil {
 		return nil, err
 	}
-	intake, err := webhooks.NewIntake(ctx, conn, s.store, s.pool, log)
+	imports, err := logimport.Open(ctx, s.pool)
+	if err != nil {
+		return nil, err
+	}
+	intake, err := webhooks.NewIntake(ctx, conn, s.store, s.pool, imports, log)
 	if err != nil {
 		return nil, err
 	}
@@ -50,6 +56,10 @@ func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *s
 	standings := projections.NewStandings(s.pool, s.store, follower)
 	s.onClose(standings.Close)
 	reader := queries.NewReader(queryPool, s.store, follower)
+	signer, err := notary.Open(ctx, s.pool, s.vault, reader)
+	if err != nil {
+		return nil, err
+	}
 	ledger := commands.NewLedger(commands.Config{
 		Store: s.store, Now: time.Now, Standings: standings, Vault: s.vault, Processors: s.processors(), NoDispatch: c.NoDispatch, Log: log,
 		Deliveries: reader,
@@ -58,7 +68,7 @@ func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *s
 	n := &node{
 		ledger: ledger,
 		handler: api.New(api.Config{
-			Ledger: ledger, Access: s.access(), Reader: reader,
+			Ledger: ledger, Access: s.access(), Reader: reader, Notary: signer,
 			Readiness: readiness(follower, relay), RateLimit: c.RateLimit, Log: log,
 		}),
 		workers: []func(context.Context){follower.Run, relay.Run},
@@ -66,10 +76,13 @@ func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *s
 	if s.private != nil {
 		n.workers = append(n.workers, func(ctx context.Context) { s.private.Watch(ctx, log) })
 	}
-	chores := map[string]commands.Chore{"expiry": ledger.Expiry(reader), "vault review": ledger.ReviewVault}
+	chores := map[string]commands.Chore{"expiry": ledger.Expiry(imports.Spare(reader)), "vault review": ledger.ReviewVault}
 	chores["webhook intake"], chores["webhook pruning"] = intake.Step, intake.Pruning(c.Webhooks.Retention)
+	if c.CheckpointInterval > 0 {
+		chores["checkpoints"] = signer.Publication(s.store, imports, c.CheckpointInterval, time.Now)
+	}
 	if !c.NoDispatch {
-		chores["recovery"] = ledger.Recovery(reader)
+		chores["recovery"] = ledger.Recovery(imports.Spare(reader))
 		sender, err := c.Webhooks.sender(ctx, s, ledger, log)
 		if err != nil {
 			return nil, err

@@ -25,6 +25,8 @@ type serveCommand struct {
 	RateLimit int    `default:"50000" help:"Commands a second, and queries a second, for each tenant on this node."`
 	Sandbox   bool   `help:"Run a sandbox processor for the demo tenant. Only with the private PostgreSQL."`
 
+	CheckpointInterval time.Duration `default:"1h" help:"How often to publish a signed checkpoint of each tenant that has new events. 0 publishes none."`
+
 	ProcessorTimeout time.Duration `group:"Processors" default:"15s" help:"How long to wait for each call to a processor."`
 	RecoveryDelay    time.Duration `group:"Processors" default:"1s" help:"The pause after the first inconclusive call. It doubles each time, up to 5 minutes."`
 	RecoveryBudget   int           `group:"Processors" default:"20" help:"Inconclusive calls after which an unknown outcome is left to an operator."`
@@ -38,6 +40,8 @@ func (c *serveCommand) Validate() error {
 	switch {
 	case c.RateLimit < 1:
 		return errors.New("--rate-limit must be at least 1")
+	case c.CheckpointInterval != 0 && c.CheckpointInterval < time.Millisecond:
+		return errors.New("--checkpoint-interval must be 0, or at least 1ms")
 	case c.ProcessorTimeout < time.Millisecond || c.ProcessorTimeout > 45*time.Second:
 		return errors.New("--processor-timeout must be from 1ms to 45s")
 	case c.RecoveryDelay < time.Millisecond || c.RecoveryDelay > 5*time.Minute:

@@ -20,17 +20,24 @@ import (
 
 const pageEvents = 2000
 
+// Imports knows which events came from another installation, which has delivered them already.
+type Imports interface {
+	// Ends returns, for each imported tenant, the position up to which its events are such history.
+	Ends(ctx context.Context) (map[domain.TenantID]eventstore.Position, error)
+}
+
 // Intake makes the deliveries. It takes events in the log's order, and moves a cursor in the same transaction,
 // so it knows that an event is done long after its deliveries and its inbox row have been pruned.
 type Intake struct {
-	pool  *pgxpool.Pool
-	store eventstore.Store
-	inbox *inbox.Inbox
-	feed  feed
+	pool    *pgxpool.Pool
+	store   eventstore.Store
+	inbox   *inbox.Inbox
+	feed    feed
+	imports Imports
 }
 
 // NewIntake returns an intake. The connection may be down.
-func NewIntake(ctx context.Context, conn *nats.Conn, store eventstore.Store, pool *pgxpool.Pool, log *slog.Logger) (*Intake, error) {
+func NewIntake(ctx context.Context, conn *nats.Conn, store eventstore.Store, pool *pgxpool.Pool, imports Imports, log *slog.Logger) (*Intake, error) {
 	if err := migrate(ctx, pool); err != nil {
 		return nil, err
 	}
@@ -42,7 +49,7 @@ func NewIntake(ctx context.Context, conn *nats.Conn, store eventstore.Store, poo
 	if err != nil {
 		return nil, fmt.Errorf("use JetStream: %w", err)
 	}
-	return &Intake{pool: pool, store: store, inbox: box, feed: feed{js: js, store: store, log: log}}, nil
+	return &Intake{pool: pool, store: store, inbox: box, imports: imports, feed: feed{js: js, store: store, log: log}}, nil
 }
 
 // Step takes in a page of events, and reports whether more may be ready. Any number of nodes
@@ -66,7 +73,11 @@ func (in *Intake) Step(ctx context.Context) (more bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	sorted, err := sortOut(page, limit, routes)
+	imported, err := in.imports.Ends(ctx)
+	if err != nil {
+		return false, err
+	}
+	sorted, err := sortOut(page, limit, routes, imported)
 	if err != nil {
 		return false, err
 	}

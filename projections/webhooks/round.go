@@ -59,7 +59,9 @@ func readDestination(ctx context.Context, v *vault.Vault, endpoint domain.Endpoi
 	to := destination{url: string(url)}
 	for _, entry := range endpoint.Secrets(time.Now()) {
 		secret, err := v.Get(ctx, vault.Slot{Owner: owner, Name: entry.SecretName()})
-		if err != nil {
+		if errors.Is(err, vault.ErrNotFound) && entry != endpoint.Vault.Secret {
+			continue // it stayed behind when the log was moved, which is why it has been replaced
+		} else if err != nil {
 			return destination{}, err
 		}
 		key, err := standardwebhooks.NewWebhook(string(secret))

@@ -14,6 +14,7 @@ import (
 // sorting is what a stretch of the log means for webhooks.
 type sorting struct {
 	through    eventstore.Position
+	imported   map[domain.TenantID]eventstore.Position
 	deliveries []newDelivery
 	replays    []replayRequest
 }
@@ -43,12 +44,12 @@ func earliest(routes []projections.Route) eventstore.Position {
 }
 
 // sortOut matches a page's events, as far as limit, with the endpoints that wanted them at the time.
-func sortOut(page eventstore.Page, limit eventstore.Position, routes []projections.Route) (sorting, error) {
+func sortOut(page eventstore.Page, limit eventstore.Position, routes []projections.Route, imported map[domain.TenantID]eventstore.Position) (sorting, error) {
 	byTenant := make(map[domain.TenantID][]projections.Route)
 	for _, route := range routes {
 		byTenant[route.Tenant] = append(byTenant[route.Tenant], route)
 	}
-	sorted := sorting{through: min(page.Through, limit)}
+	sorted := sorting{through: min(page.Through, limit), imported: imported}
 	for _, record := range page.Records {
 		if record.Position > limit {
 			break
@@ -62,7 +63,7 @@ func sortOut(page eventstore.Page, limit eventstore.Position, routes []projectio
 
 func (s *sorting) add(record eventstore.Record, routes map[domain.TenantID][]projections.Route) error {
 	e := envelope{position: record.Position}
-	if err := json.Unmarshal(record.Data, &e); err != nil {
+	if err := json.Unmarshal(record.Data, &e); err != nil || e.position <= s.imported[e.Tenant] {
 		return err
 	}
 	for _, route := range routes[e.Tenant] {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"daybook/commands"
+	"daybook/commands/notary"
 	"daybook/commands/processor"
 	"daybook/domain"
 	"daybook/eventstore"
@@ -31,6 +32,7 @@ const (
 	codeInProgress       problemCode = "operation_in_progress"
 	codeDeclined         problemCode = "declined"
 	codeBadSignature     problemCode = "invalid_signature"
+	codeHistoryChanged   problemCode = "history_changed"
 	codeOverloaded       problemCode = "overloaded"
 	codeUnavailable      problemCode = "unavailable"
 	codeInternal         problemCode = "internal_error"
@@ -84,6 +86,8 @@ func problemFor(err error) *problem {
 		return newProblem(http.StatusTooManyRequests, codeTooManyRefusals, err.Error())
 	case errors.Is(err, domain.ErrInProgress):
 		return newProblem(http.StatusTooManyRequests, codeInProgress, err.Error()+"; send it again with the same key")
+	case errors.Is(err, notary.ErrHistoryChanged):
+		return newProblem(http.StatusConflict, codeHistoryChanged, err.Error())
 	case errors.Is(err, processor.ErrBadSignature):
 		return newProblem(http.StatusBadRequest, codeBadSignature, processor.ErrBadSignature.Error())
 	case errors.Is(err, commands.ErrNoDispatch):

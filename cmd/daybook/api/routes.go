@@ -57,7 +57,7 @@ func (s *server) commandRoutes() []commandRoute {
 }
 
 func (s *server) routes() []route {
-	var routes []route
+	routes := s.auditRoutes()
 	for _, c := range s.commandRoutes() {
 		routes = append(routes, route{http.MethodPost, c.path, c.role, c.run.serve})
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"daybook/commands"
+	"daybook/commands/notary"
 	"daybook/queries"
 )
 
@@ -22,6 +23,7 @@ type Config struct {
 	Ledger *commands.Ledger
 	Access *commands.Access
 	Reader *queries.Reader
+	Notary *notary.Notary
 	// Readiness fails if the node cannot serve.
 	Readiness ReadinessCheck
 	// RateLimit is how many commands, and how many queries, a tenant may send each second.
