@@ -21,7 +21,7 @@ type compareCommand struct {
 	Duration    time.Duration `default:"10s" help:"How long to run each load."`
 	Connections int           `default:"64" help:"Connections in the loads that have many."`
 	Dir         string        `default:"." type:"existingdir" help:"Where to keep the data meanwhile. It should be a real disk."`
-	Only        []string      `placeholder:"LOAD" enum:"${loads}" help:"Run only these of ${loads}. Payments always run."`
+	Only        []string      `placeholder:"LOAD" enum:"${loads}" help:"Run only these of ${loads}. Payments always run, and audit only if named."`
 	Stored      int64         `placeholder:"N" help:"In place of the loads, store N payments and time queries on them."`
 }
 
@@ -119,6 +119,9 @@ func (b *bench) measureDaybook(ctx context.Context) error {
 			}
 		}
 	}
+	if err := w.audit(ctx); err != nil {
+		return err
+	}
 	return w.checkBooks(ctx)
 }
 
@@ -137,7 +140,7 @@ var furtherLoads = []struct {
 }
 
 func loadNames() string {
-	names := []string{"payments"}
+	names := []string{"payments", auditLoad}
 	for _, l := range furtherLoads {
 		names = append(names, l.name)
 	}

@@ -49,7 +49,7 @@ func (b *bench) measureQueries(ctx context.Context) error {
 		}
 		fmt.Printf("%8s %8s  %s\n", milliseconds(m.p50), milliseconds(m.p99), path)
 	}
-	return nil
+	return w.audit(ctx)
 }
 
 func (w *workloads) store(ctx context.Context) error {
