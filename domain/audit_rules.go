@@ -12,6 +12,9 @@ import (
 func (h *History) expect(header Header, fact MoneyFact) (want MoneyFact, ruled bool) {
 	step := fact.Common()
 	operation, at := step.Operation, Occasion{ID: step.Operation.ID, Now: header.Time}
+	if misplaced(header, fact) {
+		return nil, true
+	}
 	switch fact := fact.(type) {
 	case *OperationAccepted, *PayoutAccepted:
 		operation.Status = Pending
@@ -48,6 +51,18 @@ func (h *History) expect(header Header, fact MoneyFact) (want MoneyFact, ruled b
 		return restate(fact, h.disputeChange(Dispute{}, DisputeReport{}, change.Dispute.Currency, change.Movements).Postings), true
 	default:
 		return nil, false
+	}
+}
+
+// misplaced reports a debit that begins outside its account's stream, where nothing guards it, or a hold that goes on inside it.
+func misplaced(header Header, fact MoneyFact) bool {
+	switch fact.(type) {
+	case *TransferPosted, *HoldPlaced, *PayoutAccepted, *PayoutPaid:
+		return EventID(fact.Common().Operation.ID) == header.ID && !header.Subject.IsAccount()
+	case *HoldCaptured, *HoldVoided, *HoldExpired:
+		return header.Subject.IsAccount()
+	default:
+		return false
 	}
 }
 

@@ -74,6 +74,15 @@ func TestTheAuditorFindsMoneyThatMovesTwice(t *testing.T) {
 	}
 }
 
+func TestTheAuditorFindsADebitThatAvoidsItsGuard(t *testing.T) {
+	t.Parallel()
+	paid := afterDebit(t, fullPayout).events[0]
+	again := copyOf(t, []domain.Event{paid})
+	again[0].ID, again[0].Subject = domain.EventID{9}, lastStep(again).Payout.ID
+	lastStep(again).Operation.ID = domain.OperationID{9}
+	require.ErrorContains(t, audit(t, append([]domain.Event{paid}, again...)), "nothing before it allows")
+}
+
 func copyOf(t *testing.T, events []domain.Event) (copies []domain.Event) {
 	t.Helper()
 	for _, event := range events {
