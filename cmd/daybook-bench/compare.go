@@ -21,7 +21,7 @@ type compareCommand struct {
 	Duration    time.Duration `default:"10s" help:"How long to run each load."`
 	Connections int           `default:"64" help:"Connections in the loads that have many."`
 	Dir         string        `default:"." type:"existingdir" help:"Where to keep the data meanwhile. It should be a real disk."`
-	Only        []string      `placeholder:"LOAD" enum:"${loads}" help:"Run only these of ${loads}. Payments always run, and reconcile only if it is named."`
+	Only        []string      `placeholder:"LOAD" enum:"${loads}" help:"Run only these of ${loads}. Payments always run, and reconcile and audit only if named."`
 	Lines       int64         `default:"1000000" help:"Lines in the settlement file of the load reconcile."`
 	Stored      int64         `placeholder:"N" help:"In place of the loads, store N payments and time queries on them."`
 }
@@ -120,6 +120,9 @@ func (b *bench) measureDaybook(ctx context.Context) error {
 			}
 		}
 	}
+	if err := w.audit(ctx); err != nil {
+		return err
+	}
 	return w.checkBooks(ctx)
 }
 
@@ -139,7 +142,7 @@ var furtherLoads = []struct {
 }
 
 func loadNames() string {
-	names := []string{"payments"}
+	names := []string{"payments", auditLoad}
 	for _, l := range furtherLoads {
 		names = append(names, l.name)
 	}

@@ -37,6 +37,7 @@ type cli struct {
 		DropRole   dropViewerCommand   `cmd:"" help:"Remove such a role."`
 	} `cmd:"" name:"bi" help:"Manage SQL access for BI tools."`
 	Reconcile reconcileCommand `cmd:"" help:"Import a processor's settlement file into a running server, and sum up what it explains."`
+	Audit     auditCommands    `cmd:"" help:"Export, verify, replay and import a tenant's history."`
 	Sandbox   sandboxCommand   `cmd:"" help:"Run a processor to develop against."`
 	Rebuild   rebuildCommand   `cmd:"" help:"Rebuild read models from the log, while commands and queries go on."`
 }
