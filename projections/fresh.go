@@ -19,6 +19,16 @@ var ErrBehind = errors.New("the read model is too far behind the log")
 
 // Await returns once the read models reflect every command acknowledged before the call.
 func (f *Follower) Await(ctx context.Context, names ...Name) error {
+	return f.await(ctx, f.wake, names)
+}
+
+// Patient is a follower as background work should use it: waiting does not cut its batches short.
+type Patient struct{ *Follower }
+
+// Await is Follower.Await at the follower's own pace.
+func (p Patient) Await(ctx context.Context, names ...Name) error { return p.await(ctx, nil, names) }
+
+func (f *Follower) await(ctx context.Context, wake chan<- struct{}, names []Name) error {
 	ctx, cancel := context.WithTimeout(ctx, MaxWait)
 	defer cancel()
 	head, err := f.head.read(ctx)
@@ -26,21 +36,21 @@ func (f *Follower) Await(ctx context.Context, names ...Name) error {
 		return err
 	}
 	for _, name := range names {
-		if err := f.awaitPosition(ctx, name, head); err != nil {
+		if err := f.awaitPosition(ctx, wake, name, head); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f *Follower) awaitPosition(ctx context.Context, name Name, head eventstore.Position) error {
+func (f *Follower) awaitPosition(ctx context.Context, wake chan<- struct{}, name Name, head eventstore.Position) error {
 	for {
 		position, changed := f.progress.of(name)
 		if position >= head {
 			return nil
 		}
 		select {
-		case f.wake <- struct{}{}:
+		case wake <- struct{}{}:
 		default:
 		}
 		select {

@@ -76,14 +76,15 @@ func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *s
 	if s.private != nil {
 		n.workers = append(n.workers, func(ctx context.Context) { s.private.Watch(ctx, log) })
 	}
-	chores := map[string]commands.Chore{"expiry": ledger.Expiry(imports.Spare(reader)), "vault review": ledger.ReviewVault}
-	chores["reconciliation"] = ledger.Review(imports.Spare(reader), commands.ReviewPolicy{Every: c.ReviewInterval, OverdueAfter: c.OverdueAfter})
+	work := imports.Spare(queries.NewReader(queryPool, s.store, projections.Patient{Follower: follower}))
+	chores := map[string]commands.Chore{"expiry": ledger.Expiry(work), "vault review": ledger.ReviewVault}
+	chores["reconciliation"] = ledger.Review(work, commands.ReviewPolicy{Every: c.ReviewInterval, OverdueAfter: c.OverdueAfter})
 	chores["webhook intake"], chores["webhook pruning"] = intake.Step, intake.Pruning(c.Webhooks.Retention)
 	if c.CheckpointInterval > 0 {
 		chores["checkpoints"] = signer.Publication(s.store, imports, c.CheckpointInterval, time.Now)
 	}
 	if !c.NoDispatch {
-		chores["recovery"] = ledger.Recovery(imports.Spare(reader))
+		chores["recovery"] = ledger.Recovery(work)
 		sender, err := c.Webhooks.sender(ctx, s, ledger, log)
 		if err != nil {
 			return nil, err
