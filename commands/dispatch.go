@@ -33,7 +33,7 @@ func newAttemptID() domain.AttemptID { return domain.AttemptID(uuid.New()) }
 func (l *Ledger) dispatch(past *domain.History, j *job) {
 	if j.attempt != (domain.AttemptID{}) {
 		if operation := past.Operation(j.about); operation != nil && operation.Attempt.ID == j.attempt {
-			go l.fly(j.flight, j.target, newCall(past, operation), j.token)
+			go l.fly(j.flight, j.target, &historyStream{past.Clone()}, newCall(past, operation), j.token)
 			return
 		}
 		l.flights.land(j.flight)
@@ -70,7 +70,7 @@ func newCall(history *domain.History, operation *domain.Tracked) call {
 }
 
 // fly makes a stored attempt's call and records its outcome. If that fails, recovery finds out.
-func (l *Ledger) fly(f *flight, on target, c call, token string) {
+func (l *Ledger) fly(f *flight, on target, known stream, c call, token string) {
 	defer l.flights.land(f)
 	ctx, cancel := context.WithTimeout(context.Background(), c.operation.Attempt.SendBy.Sub(l.config.Now()))
 	outcome := l.send(ctx, f.lane, c, token)
@@ -79,7 +79,9 @@ func (l *Ledger) fly(f *flight, on target, c call, token string) {
 	evidence := domain.Evidence{Source: domain.FromAttempt, Outcome: outcome, Attempt: c.operation.Attempt.ID}
 	ctx, cancel = context.WithTimeout(context.Background(), roundTimeout)
 	defer cancel()
-	result, err := l.report(ctx, systemJob(on, c.operation.ID, domain.Report{Operation: c.operation.ID, Evidence: evidence}), outcome)
+	j := systemJob(on, c.operation.ID, domain.Report{Operation: c.operation.ID, Evidence: evidence})
+	j.known = known // an answer to an open operation always yields a fact, so the append does check it
+	result, err := l.report(ctx, j, outcome)
 	if err != nil {
 		l.config.Log.Error("a processor's answer was not recorded; recovery will ask again", "operation", c.operation.ID, "error", err)
 		return

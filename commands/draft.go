@@ -23,9 +23,9 @@ type draft struct {
 	decisions []decision
 }
 
+// decision is how a job ends if the draft gets stored. Its result waits in the job.
 type decision struct {
 	job    *job
-	result Result
 	err    error
 	opened *domain.OperationID
 }
@@ -45,7 +45,7 @@ func (l *Ledger) draft(past stream, round []*job) *draft {
 		decided := decision{job: j}
 		facts, err := d.stream.decide(l, j, domain.Occasion{ID: j.id, Now: now, Processor: j.processor, Policy: l.config.Policy})
 		if decided.err = err; err == nil {
-			decided.result, decided.err = d.add(j, facts, now)
+			j.result, decided.err = d.add(j, facts, now)
 			decided.opened = opened(facts)
 		}
 		d.decisions = append(d.decisions, decided)
@@ -90,7 +90,7 @@ func (d *draft) settle() {
 		if decided.err != nil {
 			decided.job.doubt(decided.err)
 		} else {
-			decided.job.settle(decided.result, nil)
+			decided.job.settle(decided.job.result, nil)
 			decided.job.opened = decided.opened
 		}
 	}

@@ -29,6 +29,8 @@ type job struct {
 	// processor and token go with a new payment or payout.
 	processor domain.ProcessorSetup
 	token     string
+	// known is the stream as the job's maker last saw it. If that is out of date, the append says so.
+	known stream
 	// mayCall lets the decision include an attempt, which this node then makes.
 	mayCall bool
 	attempt domain.AttemptID
@@ -65,7 +67,7 @@ func (j *job) outcome(failure error) (Result, error) {
 
 func (j *job) settle(result Result, err error) { j.result, j.err, j.settled = result, err, true }
 
-func (j *job) doubt(err error) { j.err, j.doubtful, j.settled = err, true, true }
+func (j *job) doubt(err error) { j.result, j.err, j.doubtful, j.settled = Result{}, err, true, true }
 
 // replay settles a job whose key is in the history, and reports whether it is.
 func (j *job) replay(past *domain.History) bool {

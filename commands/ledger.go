@@ -140,11 +140,9 @@ func (l *Ledger) answer(ctx context.Context, j *job) (Result, error) {
 		return result, err
 	}
 	if later, ok := j.flight.await(ctx); ok {
-		later.Replayed = result.Replayed
-		result = later
+		j.result, j.result.Replayed = later, result.Replayed
 	}
-	err = l.Reveal(ctx, &result.Operation)
-	return result, err
+	return j.outcome(l.Reveal(ctx, &j.result.Operation))
 }
 
 // run returns as soon as the job is stored.

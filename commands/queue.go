@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -37,7 +38,7 @@ func (q *queues) serve(ctx context.Context, j *job, work worker) error {
 	if idle {
 		// The rounds that follow are other callers', and must outlive this one's interest.
 		ctx := context.WithoutCancel(ctx)
-		past := work(ctx, newStream(on), []*job{j})
+		past := work(ctx, cmp.Or[stream](j.known, newStream(on)), []*job{j})
 		if round := q.next(on); round != nil {
 			go q.drain(ctx, on, past, round, work)
 		}

@@ -28,7 +28,7 @@ func (l *Ledger) work(ctx context.Context, past stream, round []*job) stream {
 	defer cancel()
 
 	// A new payment is the common case and has nothing to load. If it is a repeat after all, the store says so.
-	blind := len(round) == 1 && domain.Starts(round[0].command) && past.length() == 0
+	blind := len(round) == 1 && (past == round[0].known || (domain.Starts(round[0].command) && past.length() == 0))
 
 	var err error
 	for try := 0; err == nil && slices.ContainsFunc(round, (*job).unsettled); try++ {
