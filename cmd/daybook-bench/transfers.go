@@ -33,12 +33,14 @@ func (w *workloads) transfers(ctx context.Context) error {
 	w.otherEntries += wallets
 
 	for _, sources := range []int{wallets, 1} {
-		count, err := w.measure(ctx, fmt.Sprintf("transfers out of %d of %d accounts", sources, wallets), w.load(func(n int64) request {
+		l := w.load(func(n int64) request {
 			from := rand.IntN(sources)
 			to := (from + 1 + rand.IntN(wallets-1)) % wallets
 			return request{path: "/v1/transfers", key: fmt.Sprintf("%d-%d", sources, n), body: fmt.Sprintf(
 				`{"from":"wallet:%d","to":"wallet:%d","amount":100,"currency":"USD"}`, from, to)}
-		}))
+		})
+		l.duration = w.Duration
+		count, err := w.measure(ctx, fmt.Sprintf("transfers out of %d of %d accounts", sources, wallets), l)
 		if w.otherEntries += count; err != nil {
 			return err
 		}
