@@ -172,7 +172,7 @@ func (b books) dump() map[projections.Name][]string {
 	b.t.Helper()
 	tables := map[projections.Name][]string{}
 	for _, name := range projections.Names() {
-		tables[name] = b.column("SELECT t FROM daybook_read." + string(name) + " t ORDER BY 1")
+		tables[name] = b.column("SELECT t::text FROM daybook_read." + string(name) + " t ORDER BY 1")
 	}
 	return tables
 }
