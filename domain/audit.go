@@ -10,7 +10,7 @@ import (
 
 // Auditor holds one tenant's events, in order, against the rules by which they were decided. It keeps no
 // History: only each payment's totals, and the operations and debits on which a further event is possible.
-// A kind of fact that it has no rule for must still have sound postings and leave its payment within bounds.
+// A fact that it cannot work out again is confined in what it may post, and must leave its payment within bounds.
 type Auditor struct {
 	payments   packedPayments
 	operations map[OperationID]followed
@@ -49,6 +49,8 @@ func (a *Auditor) Check(event Event) error {
 	}
 	if want, ruled := before.expect(event.Header, fact); ruled {
 		err = cmp.Or(a.follow(event.Header, fact), before.admit(event.Header, fact), agree(fact, want))
+	} else {
+		err = confine(event.Header, fact)
 	}
 	return cmp.Or(err, a.guard(event.Header, step), a.book(step), a.advance(event.Header, fact, &before))
 }

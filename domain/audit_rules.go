@@ -54,6 +54,28 @@ func (h *History) expect(header Header, fact MoneyFact) (want MoneyFact, ruled b
 	}
 }
 
+// confine limits the postings of a fact that has no rule. Only a person's own command, which is listed
+// among the manual actions, may name any account. A line stays within its processor's, and the rest post nothing.
+func confine(header Header, fact MoneyFact) error {
+	step := fact.Common()
+	var allowed []Account
+	switch fact := fact.(type) {
+	case *AdjustmentPosted, *DiscrepancyResolved:
+		if kind := step.Operation.Type; EventID(step.Operation.ID) == header.ID && (kind == OperationAdjustment || kind == OperationDiscrepancy) {
+			return nil
+		}
+	case *LineImported:
+		p := fact.Line.Processor
+		allowed = []Account{p.Account(), p.Fees(), p.Bank(), p.Exchange()}
+	}
+	for _, posting := range step.Postings {
+		if !slices.Contains(allowed, posting.Debit) || !slices.Contains(allowed, posting.Credit) {
+			return fmt.Errorf("the posting %v is not for such an event to make", posting)
+		}
+	}
+	return nil
+}
+
 // misplaced reports a debit that begins outside its account's stream, where nothing guards it, or a hold that goes on inside it.
 func misplaced(header Header, fact MoneyFact) bool {
 	switch fact.(type) {

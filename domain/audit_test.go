@@ -14,7 +14,8 @@ import (
 func audit(t *testing.T, events []domain.Event) error {
 	t.Helper()
 	funding := domain.Posting{Debit: "bank:x", Credit: "shop", Amount: domain.MaxAmount, Currency: "USD"}
-	funded := domain.Event{Fact: &domain.AdjustmentPosted{Step: domain.Step{Postings: []domain.Posting{funding}}}}
+	adjustment := domain.Step{Operation: domain.Progress{Type: domain.OperationAdjustment}, Postings: []domain.Posting{funding}}
+	funded := domain.Event{Fact: &domain.AdjustmentPosted{Step: adjustment}}
 	opened, auditor := (&wallet{t: t}).do(domain.OpenAccount{Name: "shop"}), domain.NewAuditor()
 	for _, event := range slices.Concat([]domain.Event{opened, funded}, events) {
 		if err := auditor.Check(event); err != nil {
@@ -59,6 +60,27 @@ func TestTheAuditorFindsWhatNoDecisionGives(t *testing.T) {
 		events := copyOf(t, tc.story.events)
 		tc.forge(lastStep(events))
 		require.ErrorContains(t, audit(t, events), complaint)
+	}
+}
+
+func TestTheAuditorFindsPostingsThatNoManualActionShows(t *testing.T) {
+	t.Parallel()
+	settled := func() *story { return after(t, remoteSale, answer(domain.Done), line(domain.LinePayment, 1000)) }
+	assigned := settled()
+	assigned.do(domain.Assign{Line: lastStep(assigned.events).Operation.ID, Batch: "po_1"})
+	explained := after(t, remoteSale, answer(domain.Done))
+	explained.do(domain.Suspicion{Overdue: lastStep(explained.events).Operation.ID})
+	explained.do(line(domain.LinePayment, 1000))
+	require.IsType(t, new(domain.DiscrepancyResolved), explained.events[len(explained.events)-1].Fact)
+
+	for _, s := range []*story{settled(), assigned, explained, after(t, fullAdjust)} {
+		events := copyOf(t, s.events)
+		last := lastStep(events)
+		last.Postings = []domain.Posting{{Debit: bank.Account(), Credit: "thief", Amount: 10, Currency: "USD"}}
+		if last.Operation.Type == domain.OperationAdjustment {
+			last.Operation.Type = domain.OperationSettlement
+		}
+		require.ErrorContains(t, audit(t, events), "not for such an event to make")
 	}
 }
 
