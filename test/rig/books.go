@@ -32,7 +32,7 @@ type totals struct{ debits, credits, balance string }
 
 // CheckBooks is how every scenario ends. It requires that the tenant's debits equal its credits in each
 // currency, that no payment or guarded debit is overdrawn, and that a replay of its log
-// gives what its queries give.
+// gives what its queries give. The auditor must accept that log, or it could not be imported.
 func (c *Client) CheckBooks() {
 	c.t.Helper()
 	var (
@@ -43,6 +43,7 @@ func (c *Client) CheckBooks() {
 		events, served = c.Events(""), c.readBooks()
 		return len(c.Events("cursor="+events[len(events)-1].ID.String())) == 0
 	})
+	c.audit(events)
 	replayed := replay(c.t, events)
 	requireSame(c, "payments", replayed.payments, served.payments)
 	require.Equal(c.t, replayed.accounts, served.accounts, "accounts")
@@ -52,6 +53,16 @@ func (c *Client) CheckBooks() {
 	requireSame(c, "discrepancies", replayed.discrepancies, served.discrepancies)
 	requireSame(c, "entries", replayed.entries, served.entries)
 	require.Equal(c.t, replayed.balances, served.balances, "balances")
+}
+
+func (c *Client) audit(events []Event) {
+	c.t.Helper()
+	auditor := domain.NewAuditor()
+	for _, event := range events {
+		decoded, err := domain.Decode(event.Raw)
+		require.NoError(c.t, err)
+		require.NoError(c.t, auditor.Check(decoded), "the audit of %s", event.Raw)
+	}
 }
 
 func (c *Client) readBooks() books {
