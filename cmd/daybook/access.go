@@ -126,5 +126,8 @@ func (c *revokeKeyCommand) Run(ctx context.Context, flags storageFlags, log *slo
 			return fmt.Errorf("%w in the tenant %s", commands.ErrNoSuchKey, c.Tenant)
 		}
 	}
+	if err := s.checkImported(ctx, key.Tenant); err != nil {
+		return err
+	}
 	return access.RevokeKey(ctx, operator(), key)
 }

@@ -68,7 +68,7 @@ func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *s
 	n := &node{
 		ledger: ledger,
 		handler: api.New(api.Config{
-			Ledger: ledger, Access: s.access(), Reader: reader, Notary: signer,
+			Ledger: ledger, Access: s.access(), Reader: reader, Notary: signer, Imports: imports,
 			Readiness: readiness(follower, relay), RateLimit: c.RateLimit, Log: log,
 		}),
 		workers: []func(context.Context){follower.Run, relay.Run},

@@ -14,6 +14,7 @@ import (
 
 	"daybook/cmd/daybook/localpg"
 	"daybook/commands"
+	"daybook/commands/logimport"
 	"daybook/domain"
 	"daybook/eventstore"
 	"daybook/eventstore/database"
@@ -83,6 +84,9 @@ func (f storageFlags) withTenant(ctx context.Context, log *slog.Logger, name dom
 	}
 	defer s.close()
 	tenant, err := s.access().Tenant(ctx, name)
+	if err == nil {
+		err = s.checkImported(ctx, tenant)
+	}
 	if err != nil {
 		return err
 	}
@@ -130,6 +134,15 @@ func (s *storage) openLog(ctx context.Context, eventstoreURL string, log *slog.L
 	s.store = timely
 	s.onClose(inBackground(ctx, timely.Watch))
 	return nil
+}
+
+// checkImported keeps an administrative command from a tenant whose history is still being loaded.
+func (s *storage) checkImported(ctx context.Context, tenant domain.TenantID) error {
+	imports, err := logimport.Open(ctx, s.pool)
+	if err != nil {
+		return err
+	}
+	return imports.CheckFinished(ctx, tenant)
 }
 
 func (s *storage) access() *commands.Access { return commands.NewAccess(s.store, time.Now) }

@@ -3,8 +3,11 @@ package logimport
 import (
 	"context"
 	"embed"
+	"errors"
+	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -19,15 +22,26 @@ import (
 //go:embed migrations
 var migrations embed.FS
 
-const unfinished eventstore.Position = math.MaxInt64
+const (
+	unfinished eventstore.Position = math.MaxInt64
+
+	checkTimeout = 5 * time.Second
+)
+
+// ErrUnfinished means that a tenant's log must not be added to yet, or it could never equal the export.
+var ErrUnfinished = errors.New("the tenant's import has not finished")
 
 // Register records imports, so that running servers leave a history alone while it is loaded. Halfway through,
 // it has operations that look open and authorizations that look lapsed, and their ends are further on in the file.
-type Register struct{ pool *pgxpool.Pool }
+type Register struct {
+	pool *pgxpool.Pool
+	// whole holds the tenants that have passed CheckFinished.
+	whole sync.Map
+}
 
 // Open returns the register in a database.
 func Open(ctx context.Context, pool *pgxpool.Pool) (*Register, error) {
-	return &Register{pool}, database.Migrate(ctx, pool, "imports", migrations)
+	return &Register{pool: pool}, database.Migrate(ctx, pool, "imports", migrations)
 }
 
 // Ends returns the position of each imported tenant's last imported event. That of an unfinished import is beyond any.
@@ -46,6 +60,23 @@ func (r *Register) Ends(ctx context.Context) (map[domain.TenantID]eventstore.Pos
 func (r *Register) Unfinished(ctx context.Context, tenant domain.TenantID) (loading bool, err error) {
 	err = r.pool.QueryRow(ctx, "SELECT EXISTS (SELECT FROM daybook.imports WHERE tenant = $1 AND through IS NULL)", database.UUID(tenant)).Scan(&loading)
 	return loading, err
+}
+
+// CheckFinished fails with ErrUnfinished if a tenant that is in the log is still being loaded.
+// No import begins for such a tenant, so one that has passed is not asked about again.
+func (r *Register) CheckFinished(ctx context.Context, tenant domain.TenantID) error {
+	if _, passed := r.whole.Load(tenant); passed {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	if loading, err := r.Unfinished(ctx, tenant); err != nil {
+		return fmt.Errorf("%w: %w", commands.ErrUnavailable, err)
+	} else if loading {
+		return ErrUnfinished
+	}
+	r.whole.Store(tenant, nil)
+	return nil
 }
 
 // Work is where chores find what is due.

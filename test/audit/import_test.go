@@ -2,6 +2,7 @@ package audit_test
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"strings"
 	"testing"
@@ -81,11 +82,16 @@ func TestAnInterruptedImportIsLeftAloneAndResumes(t *testing.T) {
 	neighbour.letTwoLapse() // so the chores have run
 	assert.NotEmpty(t, s.Payments("status=authorized"))
 	assert.Empty(t, s.Events("type=checkpoint.published"))
+	early := rig.Sale("early", 1000)
+	assert.Equal(t, http.StatusServiceUnavailable, s.Send(early).Status)
+	assert.Contains(t, in.Fail(t, "keys", "create", "--tenant", s.tenant.Name, "--role", "read", "--name", "early"), "has not finished")
+	assert.Contains(t, in.Fail(t, "keys", "revoke", string(s.tenant.Key)), "has not finished")
 
 	neighbour.node.Stop(t)
 	in.Run(t, "audit", "import", export)
 	s = s.on(in, in.Start(t))
 	assert.Equal(t, signed.Tree, s.checkpoint().Tree)
+	s.Must(early)
 	s.CheckBooks()
 }
 

@@ -14,6 +14,7 @@ import (
 	"daybook/cmd/daybook/api"
 	"daybook/commands"
 	"daybook/commands/client"
+	"daybook/commands/logimport"
 	"daybook/domain"
 )
 
@@ -23,9 +24,11 @@ func lossyClient(t *testing.T) *client.Client {
 	s, secret := newSystem(t), commands.NewKeySecret()
 	access := commands.NewAccess(s.store, time.Now)
 	require.NoError(t, access.IssueKey(t.Context(), "test", domain.TenantID{1}, secret, domain.KeyCreated{Name: "till", Role: domain.RoleWrite}))
+	imports, err := logimport.Open(t.Context(), s.pool)
+	require.NoError(t, err)
 	handler := api.New(api.Config{
 		Ledger: commands.NewLedger(commands.Config{Store: s.store, Now: time.Now}),
-		Access: access, Reader: s.reader, RateLimit: 1000, Log: slog.New(slog.DiscardHandler),
+		Access: access, Reader: s.reader, Imports: imports, RateLimit: 1000, Log: slog.New(slog.DiscardHandler),
 	})
 	var requests atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

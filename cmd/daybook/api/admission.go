@@ -63,6 +63,9 @@ func (s *server) admit(w http.ResponseWriter, r *http.Request, route route) erro
 	if err == nil {
 		err = s.allow(key, route.role, route.method == http.MethodPost)
 	}
+	if err == nil && route.method == http.MethodPost {
+		err = s.Imports.CheckFinished(r.Context(), key.Tenant)
+	}
 	if err != nil {
 		return err
 	}

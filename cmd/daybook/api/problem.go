@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"daybook/commands"
+	"daybook/commands/logimport"
 	"daybook/commands/notary"
 	"daybook/commands/processor"
 	"daybook/domain"
@@ -90,6 +91,8 @@ func problemFor(err error) *problem {
 		return newProblem(http.StatusTooManyRequests, codeInProgress, err.Error()+"; send it again with the same key")
 	case errors.Is(err, notary.ErrHistoryChanged):
 		return newProblem(http.StatusConflict, codeHistoryChanged, err.Error())
+	case errors.Is(err, logimport.ErrUnfinished):
+		return newProblem(http.StatusServiceUnavailable, codeUnavailable, err.Error()+"; send this again with the same key")
 	case errors.Is(err, processor.ErrBadSignature):
 		return newProblem(http.StatusBadRequest, codeBadSignature, processor.ErrBadSignature.Error())
 	case errors.Is(err, commands.ErrNoDispatch):

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"daybook/commands"
+	"daybook/commands/logimport"
 	"daybook/commands/notary"
 	"daybook/queries"
 )
@@ -24,6 +25,8 @@ type Config struct {
 	Access *commands.Access
 	Reader *queries.Reader
 	Notary *notary.Notary
+	// Imports keeps commands from a tenant whose history is still being loaded.
+	Imports *logimport.Register
 	// Readiness fails if the node cannot serve.
 	Readiness ReadinessCheck
 	// RateLimit is how many commands, and how many queries, a tenant may send each second.
