@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/domain"
 	"daybook/eventstore/database"
@@ -15,14 +16,25 @@ import (
 
 // Lapsed returns up to limit payments and holds that are still expirable after their time.
 func (r *Reader) Lapsed(ctx context.Context, now time.Time, limit int) ([]domain.Lapsed, error) {
+	return r.LapsedExcept(ctx, now, limit, nil)
+}
+
+// LapsedExcept is Lapsed for all but some tenants.
+func (r *Reader) LapsedExcept(ctx context.Context, now time.Time, limit int, tenants []domain.TenantID) ([]domain.Lapsed, error) {
+	except := make([]pgtype.UUID, len(tenants))
+	for i, tenant := range tenants {
+		except[i] = database.UUID(tenant)
+	}
 	if err := r.await(ctx, View{}, projections.Payments, projections.Debits); err != nil {
 		return nil, err
 	}
 	rows, _ := r.pool.Query(ctx, `
-		(SELECT tenant, id, processor, expires_at FROM daybook_read.payments WHERE expirable AND expires_at <= $1 ORDER BY expires_at LIMIT $2)
+		(SELECT tenant, id, processor, expires_at FROM daybook_read.payments
+			WHERE expirable AND expires_at <= $1 AND tenant <> ALL($3) ORDER BY expires_at LIMIT $2)
 		UNION ALL
-		(SELECT tenant, id, '', expires_at FROM daybook_read.debits WHERE capturable > 0 AND expires_at <= $1 ORDER BY expires_at LIMIT $2)
-		ORDER BY expires_at LIMIT $2`, now, limit)
+		(SELECT tenant, id, '', expires_at FROM daybook_read.debits
+			WHERE capturable > 0 AND expires_at <= $1 AND tenant <> ALL($3) ORDER BY expires_at LIMIT $2)
+		ORDER BY expires_at LIMIT $2`, now, limit, except)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (l domain.Lapsed, err error) {
 		var id [16]byte
 		err = row.Scan((*[16]byte)(&l.Tenant), &id, &l.Processor, nil)

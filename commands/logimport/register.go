@@ -5,6 +5,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -84,6 +85,7 @@ type Work interface {
 	commands.Lookout
 	commands.Agenda
 	commands.Authorizations
+	LapsedExcept(ctx context.Context, now time.Time, limit int, tenants []domain.TenantID) ([]domain.Lapsed, error)
 }
 
 // Spare returns the work less that of unfinished imports.
@@ -102,12 +104,25 @@ func (s spared) Due(ctx context.Context, now time.Time, limit int) ([]domain.Tas
 	return spare(ctx, s.register, tasks, func(task domain.Task) domain.TenantID { return task.Tenant })
 }
 
+// Lapsed looks past a full page, which an import's old authorizations could fill for as long as it is unfinished.
 func (s spared) Lapsed(ctx context.Context, now time.Time, limit int) ([]domain.Lapsed, error) {
 	due, err := s.Work.Lapsed(ctx, now, limit)
+	if err == nil && len(due) == limit {
+		due, err = s.lapsedElsewhere(ctx, now, limit)
+	}
 	if err != nil || len(due) == 0 {
 		return nil, err
 	}
 	return spare(ctx, s.register, due, func(lapsed domain.Lapsed) domain.TenantID { return lapsed.Tenant })
+}
+
+func (s spared) lapsedElsewhere(ctx context.Context, now time.Time, limit int) ([]domain.Lapsed, error) {
+	ends, err := s.register.Ends(ctx)
+	if err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(ends, func(_ domain.TenantID, end eventstore.Position) bool { return end != unfinished })
+	return s.LapsedExcept(ctx, now, limit, slices.Collect(maps.Keys(ends)))
 }
 
 func (s spared) Watches(ctx context.Context, quiet, overdue time.Time) ([]domain.Watch, error) {
