@@ -40,6 +40,13 @@ var views = []view{
 		source AS account, processor, destination, reference, metadata, created_at`},
 	{name: "disputes", from: "disputes", columns: publicID("dsp_", "id") + ` AS id, ` + publicID("pay_", "payment") + ` AS payment_id,
 		reference, status, currency, withdrawn, fees, created_at`},
+	{name: "discrepancies", from: "discrepancies", columns: `details->>'id' AS id, kind, processor, ` + publicID("pay_", "payment") + ` AS payment_id,
+		details->>'operation_id' AS operation_id, details->>'detail' AS detail, details->'in_ledger' AS in_ledger,
+		details->'at_processor' AS at_processor, created_at, resolved_at, resolved_by, resolution->>'reason' AS reason`},
+	{name: "settlement_lines", from: "settlement_lines", columns: `line->>'id' AS id, processor, kind, result, batch, line->>'reference' AS reference,
+		(line->>'gross')::bigint AS gross, (line->>'fee')::bigint AS fee, (line->>'net')::bigint AS net, line->>'currency' AS currency, ` +
+		publicID("op_", "target") + ` AS settles, ` + publicID("pay_", "payment") + ` AS payment_id,
+		(line->>'effective_at')::timestamptz AS effective_at, created_at AS imported_at`},
 }
 
 func publicID(prefix, column string) string {

@@ -2,6 +2,7 @@ package reports_test
 
 import (
 	"context"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"daybook/domain"
 	"daybook/eventstore/database"
 	"daybook/test/rig"
 )
@@ -70,6 +72,30 @@ func TestViewsOutliveARebuild(t *testing.T) {
 		in.Run(t, "rebuild", "accounts")
 		check()
 	})
+}
+
+func TestReportsAndViewsShowASettlementFile(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, rig.Install(t, rig.Postgres))
+	sale := s.Must(rig.Create("sale", domain.CreatePayment{Amount: 1000, ProcessorReference: "ch_1"})).Operation
+	s.Must(rig.Request{Method: http.MethodPost, Path: "/v1/settlements?processor=external", Body: "id,type,date,reference,currency,gross,fee\n" +
+		"1,payment,2020-01-05,ch_1,USD,10.00,0.59\n2,fee,2020-01-05,,USD,-3.00,\n3,reserve,2020-01-05,,USD,-2.50,\n"})
+	raised := s.Discrepancies("")[0].ID.String()
+	s.Must(rig.Post("close", "/v1/discrepancies/"+raised+"/resolutions", domain.ResolveDiscrepancy{Reason: "a reserve"}))
+	assert.Equal(t, []string{"2020-01-05 3.59"}, s.table("/v1/reports/daily?basis=effective&to=2020-12-31", "date", "fees"))
+
+	s.Discrepancies("") // the views do not wait for the read models
+	s.table("/v1/settlements/lines")
+	viewer, stranger := s.viewer(), s.neighbour().viewer()
+	for sql, want := range map[string][]string{
+		"SELECT concat_ws(' ', id, kind, resolved_by, reason) FROM discrepancies": {raised + " unexplained_line admin a reserve"},
+		"SELECT concat_ws(' ', id, result, gross, fee, net, settles) FROM settlement_lines WHERE effective_at < imported_at ORDER BY id": {
+			"1 matched 1000 59 941 " + sale.ID.String(), "2 booked -300 0 -300", "3 discrepant -250 0 -250",
+		},
+	} {
+		assert.Equal(t, want, column(t, viewer, sql))
+		assert.Empty(t, column(t, stranger, sql))
+	}
 }
 
 func TestAViewerSeesNothingElse(t *testing.T) {
