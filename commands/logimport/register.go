@@ -3,8 +3,12 @@ package logimport
 import (
 	"context"
 	"embed"
+	"errors"
+	"fmt"
+	"maps"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -19,15 +23,26 @@ import (
 //go:embed migrations
 var migrations embed.FS
 
-const unfinished eventstore.Position = math.MaxInt64
+const (
+	unfinished eventstore.Position = math.MaxInt64
+
+	checkTimeout = 5 * time.Second
+)
+
+// ErrUnfinished means that a tenant's log must not be added to yet, or it could never equal the export.
+var ErrUnfinished = errors.New("the tenant's import has not finished")
 
 // Register records imports, so that running servers leave a history alone while it is loaded. Halfway through,
 // it has operations that look open and authorizations that look lapsed, and their ends are further on in the file.
-type Register struct{ pool *pgxpool.Pool }
+type Register struct {
+	pool *pgxpool.Pool
+	// whole holds the tenants that have passed CheckFinished.
+	whole sync.Map
+}
 
 // Open returns the register in a database.
 func Open(ctx context.Context, pool *pgxpool.Pool) (*Register, error) {
-	return &Register{pool}, database.Migrate(ctx, pool, "imports", migrations)
+	return &Register{pool: pool}, database.Migrate(ctx, pool, "imports", migrations)
 }
 
 // Ends returns the position of each imported tenant's last imported event. That of an unfinished import is beyond any.
@@ -48,11 +63,29 @@ func (r *Register) Unfinished(ctx context.Context, tenant domain.TenantID) (load
 	return loading, err
 }
 
+// CheckFinished fails with ErrUnfinished if a tenant that is in the log is still being loaded.
+// No import begins for such a tenant, so one that has passed is not asked about again.
+func (r *Register) CheckFinished(ctx context.Context, tenant domain.TenantID) error {
+	if _, passed := r.whole.Load(tenant); passed {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	if loading, err := r.Unfinished(ctx, tenant); err != nil {
+		return fmt.Errorf("%w: %w", commands.ErrUnavailable, err)
+	} else if loading {
+		return ErrUnfinished
+	}
+	r.whole.Store(tenant, nil)
+	return nil
+}
+
 // Work is where chores find what is due.
 type Work interface {
 	commands.Lookout
 	commands.Agenda
 	commands.Authorizations
+	LapsedExcept(ctx context.Context, now time.Time, limit int, tenants []domain.TenantID) ([]domain.Lapsed, error)
 }
 
 // Spare returns the work less that of unfinished imports.
@@ -71,12 +104,25 @@ func (s spared) Due(ctx context.Context, now time.Time, limit int) ([]domain.Tas
 	return spare(ctx, s.register, tasks, func(task domain.Task) domain.TenantID { return task.Tenant })
 }
 
+// Lapsed looks past a full page, which an import's old authorizations could fill for as long as it is unfinished.
 func (s spared) Lapsed(ctx context.Context, now time.Time, limit int) ([]domain.Lapsed, error) {
 	due, err := s.Work.Lapsed(ctx, now, limit)
+	if err == nil && len(due) == limit {
+		due, err = s.lapsedElsewhere(ctx, now, limit)
+	}
 	if err != nil || len(due) == 0 {
 		return nil, err
 	}
 	return spare(ctx, s.register, due, func(lapsed domain.Lapsed) domain.TenantID { return lapsed.Tenant })
+}
+
+func (s spared) lapsedElsewhere(ctx context.Context, now time.Time, limit int) ([]domain.Lapsed, error) {
+	ends, err := s.register.Ends(ctx)
+	if err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(ends, func(_ domain.TenantID, end eventstore.Position) bool { return end != unfinished })
+	return s.LapsedExcept(ctx, now, limit, slices.Collect(maps.Keys(ends)))
 }
 
 func (s spared) Watches(ctx context.Context, quiet, overdue time.Time) ([]domain.Watch, error) {
