@@ -105,6 +105,15 @@ func (a *Access) RevokeKey(ctx context.Context, actor domain.Actor, key domain.K
 	return nil // already revoked
 }
 
+// Note puts in the tenant's log an administrative act that has taken effect outside it.
+func (a *Access) Note(ctx context.Context, actor domain.Actor, tenant domain.TenantID, act domain.Fact) error {
+	id := domain.EventID(uuid.New())
+	if err := a.journal.record(ctx, domain.Header{ID: id, Tenant: tenant, Subject: domain.AdminSubject(id), Actor: actor}, a.now(), act); err != nil {
+		return fmt.Errorf("it was done, but the log may lack its %s event: %w", act.Type(), err)
+	}
+	return nil
+}
+
 // Key returns a key, active or revoked, as the log has it now.
 func (a *Access) Key(ctx context.Context, id domain.KeyID) (domain.Key, error) {
 	var key domain.Key

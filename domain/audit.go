@@ -52,7 +52,7 @@ func (a *Auditor) Check(event Event) error {
 	} else {
 		err = confine(event.Header, fact)
 	}
-	return cmp.Or(err, a.guard(event.Header, step), a.book(step), a.advance(event.Header, fact, &before))
+	return cmp.Or(err, a.guard(event.Header, step), a.setUp(fact), a.book(step), a.advance(event.Header, fact, &before))
 }
 
 // DebitNormal reports whether an account's balance is its debits less its credits.
@@ -142,11 +142,23 @@ func (a *Auditor) guard(header Header, step *Step) error {
 	return nil
 }
 
-// book checks what is true of any posting, and notes what the step does to accounts.
-func (a *Auditor) book(step *Step) error {
-	if step.Account != nil {
-		a.account(step.Account.Name).Setup = *step.Account
+// setUp notes an account's settings. Only the events that are listed among the manual actions for it may state them.
+func (a *Auditor) setUp(fact MoneyFact) error {
+	step := fact.Common()
+	if step.Account == nil {
+		return nil
 	}
+	switch fact.(type) {
+	case *AccountOpened, *AccountChanged:
+		a.account(step.Account.Name).Setup = *step.Account
+		return nil
+	default:
+		return fmt.Errorf("the settings of the account %q are not for such an event to state", step.Account.Name)
+	}
+}
+
+// book checks what is true of any posting, and notes what the step credits to accounts.
+func (a *Auditor) book(step *Step) error {
 	for _, p := range step.Postings {
 		if p.Amount < 1 || p.Debit == "" || p.Credit == "" || p.Debit == p.Credit || p.Currency == "" {
 			return fmt.Errorf("the posting %v does not move an amount between two accounts", p)

@@ -84,6 +84,15 @@ func TestTheAuditorFindsPostingsThatNoManualActionShows(t *testing.T) {
 	}
 }
 
+func TestTheAuditorFindsAccountSettingsOnOtherEvents(t *testing.T) {
+	t.Parallel()
+	for _, s := range []*story{after(t, sale), after(t, sale, domain.Void{}), after(t, fullAdjust), afterDebit(t, transfer)} {
+		events := copyOf(t, s.events)
+		lastStep(events).Account = &domain.AccountSetup{Name: "shop", Type: domain.Liability}
+		require.ErrorContains(t, audit(t, events), `the settings of the account "shop" are not for such an event`)
+	}
+}
+
 func TestTheAuditorFindsMoneyThatMovesTwice(t *testing.T) {
 	t.Parallel()
 	for _, s := range []*story{

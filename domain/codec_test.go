@@ -20,6 +20,9 @@ func sampleEvents(t *testing.T) []domain.Event {
 	header := func(id [16]byte, subject domain.Subject, revision domain.Revision) domain.Header {
 		return domain.Header{ID: id, Tenant: tenant, Subject: subject, Revision: revision, Time: noon, Actor: "operator"}
 	}
+	administered := func(id byte, fact domain.Fact) []domain.Event {
+		return domain.Record(header([16]byte{id}, domain.AdminSubject(domain.EventID{id}), 0), fact)
+	}
 	events := slices.Concat(
 		domain.Record(header(tenant, domain.TenantName("demo").Subject(), 0), &domain.TenantCreated{Name: "demo"}),
 		domain.Record(header(key, key.Subject(), 0), &domain.KeyCreated{Name: "till", Role: domain.RoleWrite}),
@@ -45,6 +48,9 @@ func sampleEvents(t *testing.T) []domain.Event {
 		samplesOfAccounts(t),
 		samplesOfEndpoints(t),
 		samplesOfReconciliation(t),
+		administered(0xa1, &domain.CheckpointRekeyed{VerifierKey: "origin+hash+key"}),
+		administered(0xa2, &domain.BIRoleCreated{Name: "reports"}),
+		administered(0xa3, &domain.BIRoleDropped{Name: "reports"}),
 	)
 }
 

@@ -57,18 +57,20 @@ func (v Viewer) Create(ctx context.Context, pool *pgxpool.Pool, tenant domain.Te
 	})
 }
 
-// Drop removes a role that Create made.
-func (v Viewer) Drop(ctx context.Context, pool *pgxpool.Pool) error {
-	return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-		deleted, err := tx.Exec(ctx, "DELETE FROM daybook.viewers WHERE role = $1", string(v))
-		if err != nil {
-			return err
-		} else if deleted.RowsAffected() == 0 {
+// Drop removes a role that Create made, and returns the tenant whose rows it saw.
+func (v Viewer) Drop(ctx context.Context, pool *pgxpool.Pool) (domain.TenantID, error) {
+	var tenant [16]byte
+	err := pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
+		err := tx.QueryRow(ctx, "DELETE FROM daybook.viewers WHERE role = $1 RETURNING tenant", string(v)).Scan(&tenant)
+		if errors.Is(err, pgx.ErrNoRows) {
 			return fmt.Errorf("%s is not a role that Daybook has made", v)
+		} else if err != nil {
+			return err
 		}
 		_, err = tx.Exec(ctx, fmt.Sprintf("REVOKE USAGE ON SCHEMA daybook_bi FROM %[1]s; DROP ROLE %[1]s", v.quoted()))
 		return err
 	})
+	return tenant, err
 }
 
 // scramVerifier hashes a password as PostgreSQL would, so that it is in no statement that the server might log.

@@ -149,6 +149,9 @@ func (c *auditRekeyCommand) Run(ctx context.Context, flags storageFlags, log *sl
 		}
 		key, err := signer.VerifierKey(ctx, tenant)
 		if err == nil {
+			err = s.access().Note(ctx, operator(), tenant, &domain.CheckpointRekeyed{VerifierKey: key})
+		}
+		if err == nil {
 			_, err = fmt.Println(key)
 		}
 		return err

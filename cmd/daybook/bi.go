@@ -31,6 +31,10 @@ func (c *createViewerCommand) Run(ctx context.Context, flags storageFlags, log *
 		if err != nil {
 			return fmt.Errorf("create the role, which takes a database user with CREATEROLE: %w", err)
 		}
+		// Nobody learns the password of a role that the log does not show.
+		if err := s.access().Note(ctx, operator(), tenant, &domain.BIRoleCreated{Name: string(c.Name)}); err != nil {
+			return fmt.Errorf("drop the role and create it again: %w", err)
+		}
 		fmt.Fprintln(os.Stderr, "Connect with this URL, which cannot be shown again. The views are in the schema daybook_bi.")
 		if s.private != nil {
 			fmt.Fprintln(os.Stderr, privateViewerNote)
@@ -61,5 +65,9 @@ func (c *dropViewerCommand) Run(ctx context.Context, flags storageFlags, log *sl
 		return err
 	}
 	defer s.close()
-	return c.Name.Drop(ctx, s.pool)
+	tenant, err := c.Name.Drop(ctx, s.pool)
+	if err != nil {
+		return err
+	}
+	return s.access().Note(ctx, operator(), tenant, &domain.BIRoleDropped{Name: string(c.Name)})
 }

@@ -32,6 +32,9 @@ func ActionOf(event domain.Event) (Action, bool) {
 	switch fact := event.Fact.(type) {
 	case *domain.WebhookReceived, *domain.WebhookDeferred, *domain.WebhookHandled, *domain.CheckpointPublished:
 		return Action{}, false
+	case *domain.AccountOpened, *domain.AccountChanged:
+		// Replay takes their settings as stated, so they are listed whatever operation they claim to be.
+		reason = fact.(domain.MoneyFact).Common().Operation.Reason
 	case domain.MoneyFact:
 		operation := &fact.Common().Operation
 		if domain.EventID(operation.ID) != event.ID || slices.Contains(routine, operation.Type) {

@@ -63,6 +63,11 @@ func TestManualActionsAreListedWithWhoWhenAndWhy(t *testing.T) {
 	s.Must(rig.Post("freeze", "/v1/accounts/seller/changes", domain.ChangeAccount{Frozen: new(true), Reason: "fraud"}))
 	in.Run(t, "keys", "revoke", string(in.NewKey(t, s.tenant, domain.RoleWrite, "till")))
 	in.Run(t, "processors", "disable", "sandbox", "--tenant", s.tenant.Name)
+	role := strings.ReplaceAll(s.tenant.Name, "-", "_")
+	in.Run(t, "bi", "create-role", role, "--tenant", s.tenant.Name)
+	in.Run(t, "bi", "drop-role", role)
+	in.Fail(t, "bi", "drop-role", role)
+	key := in.Run(t, "audit", "rekey", "--tenant", s.tenant.Name)
 
 	var listed []string
 	for line := range strings.Lines(offline(t).Run(t, "audit", "actions", s.export())) {
@@ -79,5 +84,9 @@ func TestManualActionsAreListedWithWhoWhenAndWhy(t *testing.T) {
 		"cli tenant.created", "cli key.created", "cli processor.added", "admin webhook_endpoint.created", "admin operation.recorded a complaint",
 		"admin account.opened", "admin account.opened", "admin operation.recorded the card was closed", "admin adjustment.posted a bank charge",
 		"admin account.changed fraud", "cli key.created", "cli key.revoked", "cli processor.disabled",
+		"cli bi_role.created", "cli bi_role.dropped", "cli checkpoint.rekeyed",
 	}, listed)
+	assert.Contains(t, string(s.Events("type=bi_role.created")[0].Raw), `"data":{"name":"`+role+`"}`)
+	assert.Contains(t, string(s.Events("type=checkpoint.rekeyed")[0].Raw), `"data":{"verifier_key":"`+key+`"}`)
+	s.CheckBooks()
 }

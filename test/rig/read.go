@@ -29,7 +29,7 @@ type Event struct {
 		Discrepancy domain.Discrepancy  `json:"discrepancy"`
 		Line        domain.ImportedLine `json:"line"`
 		Resolution  domain.Resolution   `json:"resolution"`
-		// Name is a tenant's, a key's or a processor's.
+		// Name is a tenant's, a key's, a processor's or a BI role's.
 		Name string `json:"name"`
 	} `json:"data"`
 	Raw jsontext.Value `json:"-"`

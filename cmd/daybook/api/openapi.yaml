@@ -2321,8 +2321,10 @@ components:
         |---|---|---|
         | `tenant.created` | TenantData | The tenant exists. It is the first event of its log |
         | `checkpoint.published` | CheckpointData | The server signed the events before this one. Keep the checkpoint |
+        | `checkpoint.rekeyed` | RekeyData | An operator replaced the key that signs checkpoints |
         | `key.created` | KeyData | An API key was issued |
         | `key.revoked` | Empty | An API key was revoked |
+        | `bi_role.created`, `bi_role.dropped` | BIRoleData | An operator made or removed a database role that sees the tenant's rows |
         | `processor.added`, `processor.updated`, `processor.disabled` | ProcessorData | A processor's settings are now these |
         | `processor_webhook.received` | WebhookData | A processor's webhook was stored |
         | `processor_webhook.deferred` | WebhookData | Asking about it failed, and will be tried again |
@@ -2361,6 +2363,7 @@ components:
         | `dispute.opened`, `dispute.updated`, `dispute.won`, `dispute.lost` | MoneyData | A dispute moved on |
         | `discrepancy.raised` | MoneyData | The processor and the ledger disagree |
       enum: [tenant.created, checkpoint.published, key.created, key.revoked, processor.added, processor.updated, processor.disabled,
+        checkpoint.rekeyed, bi_role.created, bi_role.dropped,
         processor_webhook.received, processor_webhook.deferred, processor_webhook.handled,
         webhook_endpoint.created, webhook_endpoint.changed, webhook_endpoint.rotated, webhook_endpoint.deleted, webhook_replay.requested,
         payment.created, payment.authorized, payment.declined, payment.captured, payment.refunded, payment.voided, payment.expired,
@@ -2385,9 +2388,9 @@ components:
         source: { type: string, pattern: "^ten_[0-9a-f]{32}$", description: The tenant's ID. }
         subject:
           type: string
-          pattern: "^(pay|acc|trf|hld|pot|op|key|ckp|name|prc|pwh|whs)_[0-9a-f]{32}$"
+          pattern: "^(pay|acc|trf|hld|pot|op|key|ckp|adm|name|prc|pwh|whs)_[0-9a-f]{32}$"
           description: |
-            The payment, account, hold, payout, adjustment, API key, tenant name, processor or webhook that it is about.
+            The payment, account, hold, payout, adjustment, API key, tenant name, processor, webhook or administrative act that it is about.
             The first event of a transfer, hold or payout has its account as the subject. A tenant's webhook endpoints share one.
         revision: { type: integer, minimum: 0, description: Numbers the events of one subject without gaps. }
         time: { $ref: "#/components/schemas/Time" }
@@ -2399,7 +2402,9 @@ components:
             - $ref: "#/components/schemas/MoneyData"
             - $ref: "#/components/schemas/TenantData"
             - $ref: "#/components/schemas/CheckpointData"
+            - $ref: "#/components/schemas/RekeyData"
             - $ref: "#/components/schemas/KeyData"
+            - $ref: "#/components/schemas/BIRoleData"
             - $ref: "#/components/schemas/ProcessorData"
             - $ref: "#/components/schemas/WebhookData"
             - { title: Empty, type: object, additionalProperties: false }
@@ -2496,6 +2501,18 @@ components:
       properties:
         size: { type: integer, minimum: 1, description: The number of events that it covers. }
         checkpoint: { type: string, description: "As `/v1/audit/checkpoint` gives it." }
+    RekeyData:
+      type: object
+      additionalProperties: false
+      required: [verifier_key]
+      properties:
+        verifier_key: { type: string, description: "The new key, as `/v1/audit/key` gives it." }
+    BIRoleData:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: { type: string, description: The database role's name. }
     KeyData:
       type: object
       additionalProperties: false
