@@ -70,6 +70,7 @@ type market struct {
 	in     *rig.Installation
 	node   *rig.Node
 	tenant rig.Tenant
+	hooks  domain.EndpointURL // where its webhook endpoints point, if it has any
 }
 
 func newMarket(t *testing.T, in *rig.Installation, node, peer *rig.Node) *market {

@@ -30,8 +30,10 @@ func TestEveryRoute(t *testing.T) {
 	spec, err := openapi3.NewLoader().LoadFromData(api.Spec)
 	require.NoError(t, err)
 	rig.EachStore(t, func(t *testing.T, in *rig.Installation) {
-		node := in.Start(t, "--no-dispatch") // whatever address an example gives, it is not called
+		receiver := rig.NewReceiver(t) // first, so that it outlives the node
+		node := in.Start(t, rig.AllowLoopback)
 		m := newMarket(t, in, node, node)
+		m.hooks = domain.EndpointURL(receiver.URL + "/hooks") // with a path, so that a variation keeps the port
 		m.furnish()
 		keys := []domain.KeySecret{
 			in.NewKey(t, m.tenant, domain.RoleRead, "auditor"), in.NewKey(t, m.tenant, domain.RoleWrite, "checkout"), m.tenant.Key,
@@ -40,7 +42,7 @@ func TestEveryRoute(t *testing.T) {
 		for _, r := range keyedRoutes(spec) {
 			t.Run(r.OperationID, func(t *testing.T) {
 				w := walk{
-					market:   &market{Client: node.Client(t, m.tenant.Key), t: t, in: in, node: node, tenant: m.tenant},
+					market:   &market{Client: node.Client(t, m.tenant.Key), t: t, in: in, node: node, tenant: m.tenant, hooks: m.hooks},
 					stranger: node.Client(t, strangersKey), nobody: node.Client(t, ""),
 				}
 				for _, key := range keys {
@@ -80,7 +82,8 @@ func (w walk) check(t *testing.T, r route) {
 	for _, tooLow := range w.byRole[:least] {
 		assert.Equal(t, "403 forbidden", outcome(tooLow.Send(request)))
 	}
-	if foreign := w.stranger.Send(request); r.namesObject() {
+	foreign := w.stranger.Send(request)
+	if r.namesObject() {
 		assert.Equal(t, "404 not_found", outcome(foreign), "another tenant's object")
 	} else {
 		w.assertNothingOfOurs(t, r, foreign)
@@ -91,8 +94,14 @@ func (w walk) check(t *testing.T, r route) {
 		w.checkKeyContract(t, r, request, w.byRole[least])
 		return
 	}
-	for _, allowed := range w.byRole[least:] {
-		assert.NotContains(t, allowed.Must(request).Body, `"data":[]`, "have furnish, in examples_test.go, make something that this lists")
+	for i, allowed := range w.byRole[least:] {
+		stored, ours := len(w.Events("")), allowed.Must(request).Body
+		assert.NotContains(t, ours, `"data":[]`, "have furnish, in examples_test.go, make something that this lists")
+		if r.method == http.MethodGet {
+			assert.NotEqual(t, ours, foreign.Body, "the stranger got the tenant's answer") // a proof has no ID to give it away
+		} else {
+			assert.Equal(t, i == 0, len(w.Events("")) > stored, "the keys are in the body, so only the first sending stores anything")
+		}
 	}
 }
 
@@ -102,7 +111,8 @@ func (w walk) assertNothingOfOurs(t *testing.T, r route, foreign rig.Answer) {
 	assert.False(t, foreign.Replayed)
 	if r.method == http.MethodGet {
 		assert.Equal(t, http.StatusOK, foreign.Status, foreign.Body)
-		assert.NotRegexp(t, "USD|"+string(seller)+"|"+w.tenant.Name, foreign.Body, "the stranger has no money, so no total either")
+		// The currency is a whole word, since a hash in base64 may hold any three letters.
+		assert.NotRegexp(t, `\bUSD\b|`+string(seller)+"|"+w.tenant.Name, foreign.Body, "the stranger has no money, so no total either")
 	}
 	theirs := anyID.FindAllString(foreign.Body, -1)
 	for _, event := range w.Events("") {

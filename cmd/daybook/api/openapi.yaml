@@ -717,14 +717,19 @@ paths:
         idempotency key, so after any failure send the file again. A node runs two imports at a time.
       x-role: write
       parameters:
-        - { name: processor, in: query, required: true, schema: { type: string } }
+        - { name: processor, in: query, required: true, schema: { type: string }, example: external }
         - { name: dry_run, in: query, description: "`true` stores nothing.", schema: { type: boolean } }
         - { name: decimal, in: query, description: "The decimal mark, if the file does not show it.", schema: { type: string, enum: [point, comma] } }
         - { name: dates, in: query, description: "The order of dates, if the file does not show it.", schema: { type: string, enum: [dmy, mdy] } }
         - { name: tz, in: query, description: The zone of times that name none., schema: { type: string, default: UTC } }
       requestBody:
         required: true
-        content: { text/csv: { schema: { type: string } } }
+        content:
+          text/csv:
+            schema: { type: string }
+            example: |
+              id,type,date,reference,currency,gross,fee,batch
+              txn_1,fee,2027-01-31,,USD,-3.00,,po_1
       responses:
         "200":
           description: |
@@ -1153,7 +1158,7 @@ paths:
       summary: Prove that an earlier checkpoint's events are the start of a later one's
       x-role: read
       parameters:
-        - { name: from, in: query, required: true, description: The earlier checkpoint's size., schema: { type: integer, minimum: 1 } }
+        - { name: from, in: query, required: true, description: The earlier checkpoint's size., schema: { type: integer, minimum: 1 }, example: 1 }
         - *treeSize
       responses:
         "200": { $ref: "#/components/responses/Proof" }
