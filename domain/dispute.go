@@ -52,6 +52,8 @@ type DisputeChange struct {
 	Dispute Dispute `json:"dispute"`
 	// Movements are the ones that this fact books.
 	Movements []Movement `json:"movements,omitzero"`
+	// Matches are the ones that it does not, because settlement lines have.
+	Matches []MovementMatch `json:"matches,omitzero"`
 }
 
 // DisputeFact is a fact about a dispute.

@@ -187,7 +187,7 @@ func (c RecordDispute) decide(h *History, at Occasion) ([]MoneyFact, error) {
 	case h.Payment.Remote:
 		return refuse(operation, InvalidState, "the processor %s reports its own disputes", h.Payment.Processor)
 	}
-	facts, err := c.DisputeReport.decide(h, at)
+	facts, err := h.recordDispute(c.DisputeReport, at)
 	if err != nil {
 		return nil, err
 	}

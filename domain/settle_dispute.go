@@ -26,6 +26,10 @@ func (h *History) settleMovement(fact *LineImported, at Occasion) ([]MoneyFact, 
 		if err != nil {
 			return nil, ErrStandsAlone
 		}
+		filed, waiting := disputeMovement{Movement: theirs, currency: currency}, h.awaitingLines()
+		if i := slices.IndexFunc(waiting, filed.goesLike); i >= 0 {
+			fact.Line.Result, facts = LineDiscrepant, append(facts, h.raiseDouble(waiting[i], filed)...)
+		}
 		return facts, nil
 	}
 	fact.Line.Movement, theirs.ID = ours.ID, ours.ID
@@ -49,13 +53,15 @@ func (h *History) movementOf(theirs Movement, currency Currency) (dispute booked
 			if movement.ID == theirs.ID {
 				return d, movement, true
 			}
-			taken := slices.ContainsFunc(h.lines, func(l keptLine) bool { return l.Movement == movement.ID })
-			if !booked && !taken && !h.Payment.Remote && movement.Amount == theirs.Amount && d.Currency == currency {
-				dispute, ours, booked = d, movement, true
-			}
 		}
 	}
-	return dispute, ours, booked
+	for _, waiting := range h.awaitingLines() {
+		if waiting.Amount == theirs.Amount && waiting.currency == currency {
+			dispute, _ = h.dispute(waiting.dispute)
+			return dispute, waiting.Movement, true
+		}
+	}
+	return dispute, ours, false
 }
 
 // disputeReport is the least that a movement shows of its dispute. Where nobody can

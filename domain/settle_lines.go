@@ -30,6 +30,9 @@ type keptLine struct {
 type reconciliation struct {
 	lines []keptLine
 	open  []Discrepancy
+	// filed are the disputes' movements that lines have booked.
+	filed   []disputeMovement
+	matches []MovementMatch
 }
 
 func (r *reconciliation) note(fact MoneyFact) {
@@ -43,6 +46,8 @@ func (r *reconciliation) note(fact MoneyFact) {
 				r.lines[i].ImportedLine = fact.Line
 			}
 		}
+	case DisputeFact:
+		r.noteDispute(fact.Change())
 	case *DiscrepancyRaised:
 		r.open = append(slices.Clip(r.open), fact.Discrepancy)
 	case *DiscrepancyResolved:

@@ -1,6 +1,7 @@
 package domain_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -75,4 +76,37 @@ func TestALineOfAnotherProcessorStandsAlone(t *testing.T) {
 	t.Parallel()
 	_, err := after(t, sale).try(line(domain.LinePayment, 1000))
 	require.ErrorIs(t, err, domain.ErrStandsAlone)
+}
+
+func TestAnExternalDisputeIsNeverSilentlyBookedTwice(t *testing.T) {
+	t.Parallel()
+	filed := func(id string, gross domain.Amount) domain.Settle {
+		settle := line(domain.LineDispute, gross)
+		settle.Processor, settle.Line.ID = "external", id
+		return settle
+	}
+	record := func(reference string, movements ...domain.Movement) domain.RecordDispute {
+		return domain.RecordDispute{DisputeReport: domain.DisputeReport{Reference: reference, Status: "open", Movements: movements}}
+	}
+	out, again := domain.Movement{ID: "out", Amount: -300}, domain.Movement{ID: "again", Amount: -300}
+	for name, tc := range map[string]struct {
+		given          commands
+		disputed, fees domain.Amount
+		raised         int
+	}{
+		"the file first":         {commands{filed("1", -300), record("ref_1", out)}, 300, 10, 0},
+		"another reference":      {commands{filed("1", -300), record("ours", out), record("ours", out)}, 300, 10, 0},
+		"a second movement":      {commands{filed("1", -300), record("ours", out), record("ours", again, out)}, 600, 10, 0},
+		"and then its line":      {commands{filed("1", -300), record("ours", out, again), filed("2", -300)}, 600, 20, 0},
+		"the line's own ID":      {commands{filed("again", -300), record("ref_1", out, again)}, 600, 10, 0},
+		"another fee":            {commands{filed("1", -300), record("ref_1", domain.Movement{ID: "out", Amount: -300, Fee: 15})}, 300, 10, 1},
+		"another amount":         {commands{filed("1", -290), record("ref_1", out, again)}, 890, 10, 1},
+		"another in the file":    {commands{record("ref_1", out), filed("1", -290)}, 590, 10, 1},
+		"one ID in two disputes": {commands{record("a", out), record("b", out), filed("1", -300), filed("2", -300)}, 600, 20, 0},
+	} {
+		s := after(t, then(commands{sale}, tc.given...)...)
+		assert.Equal(t, tc.disputed, s.Payment.Disputed, name)
+		assert.Equal(t, -tc.fees, s.balances()["fees:external"], name)
+		assert.Equal(t, tc.raised, strings.Count(types(s.events), "discrepancy.raised"), name)
+	}
 }

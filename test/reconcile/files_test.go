@@ -27,6 +27,7 @@ func TestFiles(t *testing.T) {
 		"twins are two movements":                         twins,
 		"a conversion goes through fx":                    conversion,
 		"a recorded dispute is not booked again":          recordedDispute,
+		"nor is one that is recorded after its file":      lateDispute,
 		"no text stalls the books or leaks a card":        hostileText,
 		"lines are exported in their own currencies":      exported,
 		"the command line":                                commandLine,
@@ -139,6 +140,18 @@ func recordedDispute(t *testing.T, s *shop) {
 	assert.EqualValues(t, 1000, s.Balance("main"))
 	assert.EqualValues(t, 1500, s.Balance("fees:external"))
 	assert.Equal(t, domain.DisputeWon, s.Disputes("")[0].Status)
+}
+
+func lateDispute(t *testing.T, s *shop) {
+	path := rig.PaymentPath(s.sell().Payment.ID) + "/disputes"
+	require.Equal(t, counts{1, 0, 0, 0}, s.load("external", "type,date,reference,payment_reference,currency,gross,fee\ndispute,2027-01-05,dp_1,ch_1,USD,-4.00,15.00\n"))
+	s.Must(rig.Post("d", path, `{"reference": "case-7", "status": "open", "movements": [{"id": "ours", "amount": -400, "fee": 1500}]}`))
+	s.Must(rig.Post("e", path, `{"reference": "case-7", "status": "lost"}`))
+	assert.EqualValues(t, 600, s.Balance("main"))
+	assert.EqualValues(t, 1500, s.Balance("fees:external"))
+	require.Len(t, s.Disputes(""), 1)
+	assert.Equal(t, domain.DisputeLost, s.Disputes("")[0].Status)
+	assert.Empty(t, s.open())
 }
 
 func hostileText(t *testing.T, s *shop) {

@@ -2460,6 +2460,17 @@ components:
             send_by: { $ref: "#/components/schemas/Time" }
         dispute: { $ref: "#/components/schemas/Dispute" }
         movements: { $ref: "#/components/schemas/Movements" }
+        matches:
+          type: array
+          description: The recorded movements that are not booked, because settlement lines have booked them.
+          items:
+            type: object
+            additionalProperties: false
+            required: [reference, id, line_id]
+            properties:
+              reference: { type: string }
+              id: { type: string }
+              line_id: { type: string }
         discrepancy: { $ref: "#/components/schemas/Discrepancy" }
     ProcessorKind: { type: string, enum: [external, http, stripe] }
     ProcessorData:
