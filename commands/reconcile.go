@@ -43,7 +43,11 @@ func (l *Ledger) Reconcile(ctx context.Context, in Import, file *settlement.File
 		return nil, err
 	}
 	summary := &settlement.Summary{Processor: in.Processor, Format: file.Format, DryRun: in.DryRun}
-	for chunk, err := range l.chunks(ctx, in, file) {
+	chunks := l.chunks(ctx, in, file.All(), chunkLines)
+	if in.DryRun && file.Lines > chunkLines {
+		chunks = l.rehearsals(ctx, in, file)
+	}
+	for chunk, err := range chunks {
 		if err == nil {
 			err = l.settleChunk(ctx, in, chunk, summary)
 		}
@@ -58,7 +62,7 @@ func (l *Ledger) Reconcile(ctx context.Context, in Import, file *settlement.File
 // checkOrigin refuses a file that names another processor's operations and none of this one's.
 func (l *Ledger) checkOrigin(ctx context.Context, in Import, file *settlement.File) error {
 	var other domain.Processor
-	for chunk, err := range l.chunks(ctx, in, file) {
+	for chunk, err := range l.chunks(ctx, in, file.All(), chunkLines) {
 		if err != nil || len(chunk.byOperation)+len(chunk.byReference) > 0 {
 			return err
 		}

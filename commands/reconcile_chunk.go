@@ -7,7 +7,6 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"daybook/commands/settlement"
 	"daybook/domain"
 )
 
@@ -21,15 +20,15 @@ type chunk struct {
 }
 
 // chunks yields an error last. A chunk is good until the next one.
-func (l *Ledger) chunks(ctx context.Context, in Import, file *settlement.File) iter.Seq2[chunk, error] {
+func (l *Ledger) chunks(ctx context.Context, in Import, source iter.Seq2[domain.Line, error], size int) iter.Seq2[chunk, error] {
 	return func(yield func(chunk, error) bool) {
 		var lines []domain.Line
-		for line, err := range file.All() {
+		for line, err := range source {
 			if err != nil {
 				yield(chunk{}, err)
 				return
 			}
-			if lines = append(lines, line); len(lines) == chunkLines {
+			if lines = append(lines, line); len(lines) == size {
 				if !yield(l.lookUp(ctx, in, lines)) {
 					return
 				}
@@ -77,17 +76,23 @@ type group struct {
 	lines   []*domain.Line
 }
 
-func (c chunk) groups() (groups []group) {
-	type key struct {
-		subject domain.Subject
-		id      string
+type groupKey struct {
+	subject domain.Subject
+	id      string
+}
+
+func (c chunk) keyOf(line domain.Line) groupKey {
+	subject := cmp.Or(c.byOperation[line.Operation], c.byReference[line.Reference], c.byReference[line.Parent])
+	if !line.Attaches() || subject == (domain.Subject{}) {
+		return groupKey{id: line.ID}
 	}
-	index := make(map[key]int, len(c.lines))
+	return groupKey{subject: subject}
+}
+
+func (c chunk) groups() (groups []group) {
+	index := make(map[groupKey]int, len(c.lines))
 	for i, line := range c.lines {
-		k := key{subject: cmp.Or(c.byOperation[line.Operation], c.byReference[line.Reference], c.byReference[line.Parent])}
-		if !line.Attaches() || k == (key{}) {
-			k = key{id: line.ID}
-		}
+		k := c.keyOf(line)
 		if _, known := index[k]; !known {
 			index[k], groups = len(groups), append(groups, group{subject: k.subject})
 		}

@@ -25,6 +25,7 @@ func TestFiles(t *testing.T) {
 		"a sale is in transit until its line comes":       inTransit,
 		"a file that cannot be read stores nothing":       unreadable,
 		"twins are two movements":                         twins,
+		"a dry run finds repeats however far apart":       farRepeats,
 		"a conversion goes through fx":                    conversion,
 		"a recorded dispute is not booked again":          recordedDispute,
 		"nor is one that is recorded after its file":      lateDispute,
@@ -114,6 +115,15 @@ func twins(t *testing.T, s *shop) {
 	require.Equal(t, counts{0, 2, 0, 0}, s.load("external", header+twin+twin))
 	require.Equal(t, counts{0, 1, 2, 0}, s.load("external", header+twin+twin+twin))
 	assert.EqualValues(t, 300, s.Balance("fees:external"))
+}
+
+func farRepeats(t *testing.T, s *shop) {
+	s.sell()
+	const between = 4000
+	file := header + "1,payment,2027-01-05,ch_1,USD,10.00,,\n2,fee,2027-01-05,,USD,-1.00,,\n3,fee,2027-01-05,,USD,-1.00,,\n" +
+		strings.Repeat(",fee,2027-01-05,,USD,-0.01,,\n", between) +
+		"4,payment,2027-01-06,ch_1,USD,10.00,,\n2,fee,2027-01-05,,USD,-1.00,,\n3,fee,2027-01-05,,USD,-2.00,,\n"
+	assert.Equal(t, counts{1, between + 2, 1, 2}, s.load("external&dry_run=true", file))
 }
 
 func conversion(t *testing.T, s *shop) {
