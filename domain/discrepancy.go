@@ -79,6 +79,20 @@ func (h *History) raise(d Discrepancy) []MoneyFact {
 	return []MoneyFact{&DiscrepancyRaised{Discrepancy: d}}
 }
 
+// raisedOnce drops a discrepancy that one decision has come upon twice, which no read model could hold.
+func raisedOnce(facts []MoneyFact) []MoneyFact {
+	var seen []DiscrepancyID
+	return slices.DeleteFunc(facts, func(fact MoneyFact) bool {
+		raised, ok := fact.(*DiscrepancyRaised)
+		if !ok {
+			return false
+		}
+		again := slices.Contains(seen, raised.Discrepancy.ID)
+		seen = append(seen, raised.Discrepancy.ID)
+		return again
+	})
+}
+
 func disagreement(kind DiscrepancyKind, detail string, operation Progress, outcome Outcome) Discrepancy {
 	return Discrepancy{
 		Kind: kind, Detail: fmt.Sprintf(detail, operation.Type), Operation: operation.ID,

@@ -26,6 +26,10 @@ func (m disputeMovement) goesLike(other disputeMovement) bool {
 	return cmp.Compare(m.Amount, 0) == cmp.Compare(other.Amount, 0)
 }
 
+func (m disputeMovement) mayBeFeeOf(l Line) bool {
+	return m.Amount == 0 && l.Kind == LineDispute && l.Gross != 0 && l.Fee > 0
+}
+
 // noteDispute keeps the movements that lines have booked, and the client's names for them.
 func (r *reconciliation) noteDispute(change *DisputeChange) {
 	r.matches = append(slices.Clip(r.matches), change.Matches...)
@@ -110,9 +114,14 @@ func (h *History) recordDispute(r DisputeReport, at Occasion) ([]MoneyFact, erro
 		}
 		rest.Movements = append(rest.Movements, movement)
 		recorded := disputeMovement{movement, rest.Reference, currency}
-		if i := slices.IndexFunc(free, recorded.goesLike); i >= 0 && !own.has(movement.ID) {
+		if own.has(movement.ID) {
+			continue
+		}
+		if i := slices.IndexFunc(free, recorded.goesLike); i >= 0 {
 			doubts = append(doubts, h.raiseDouble(recorded, free[i])...)
 			free = slices.Delete(free, i, i+1)
+		} else if i := slices.IndexFunc(h.lines, func(l keptLine) bool { return recorded.mayBeFeeOf(l.Line) }); i >= 0 {
+			doubts = append(doubts, h.raiseDoubleFee(recorded, h.lines[i].Line)...)
 		}
 	}
 	facts, err := rest.decide(h, at)
@@ -154,6 +163,15 @@ func (h *History) raiseDouble(recorded, filed disputeMovement) []MoneyFact {
 		Kind: SettledTwice, Detail: "a dispute's recorded movement and a settlement line are both booked, and may be one in different amounts",
 		InLedger: recorded.side(), AtProcessor: filed.side(),
 		Proposed: h.movementPostings(Movement{Amount: -recorded.Amount, Fee: -recorded.Fee}, recorded.currency),
+	})
+}
+
+// raiseDoubleFee flags a fee that was recorded by itself, when a line charges one with its movement.
+func (h *History) raiseDoubleFee(recorded disputeMovement, l Line) []MoneyFact {
+	return h.raise(Discrepancy{
+		Kind: SettledTwice, Detail: "a dispute's recorded fee and a settlement line's are both booked, and may be one",
+		InLedger: Side{"fee", recorded.Fee, recorded.currency, recorded.ID}, AtProcessor: Side{"fee", l.Fee, l.Currency, l.ID},
+		Proposed: h.Payment.Processor.charge(-recorded.Fee, recorded.currency),
 	})
 }
 

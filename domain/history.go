@@ -205,6 +205,7 @@ func (h *History) Decide(command Command, at Occasion) ([]MoneyFact, error) {
 		return nil, ErrNotFound
 	}
 	facts, err := command.decide(h, at)
+	facts = raisedOnce(facts)
 	payment, debit := h.Payment, h.Debit
 	for _, fact := range facts {
 		if _, refused := fact.(*OperationRefused); refused && h.refusals >= MaxRefusals {

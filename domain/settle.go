@@ -107,7 +107,7 @@ func (c Settle) decide(h *History, at Occasion) ([]MoneyFact, error) {
 	case h.Route().Processor != c.Processor || len(h.lines) >= maxLines || c.Line.flaw() != "":
 		err = ErrStandsAlone
 	case c.Line.Kind == LineDispute && h.Payment.Exists():
-		following, err = h.settleMovement(fact, at)
+		following, err = h.settleDispute(fact, at)
 	default:
 		following, err = h.settleOperation(fact, c.Adopted, at)
 	}

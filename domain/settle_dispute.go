@@ -5,6 +5,19 @@ import (
 	"slices"
 )
 
+// settleDispute is settleMovement, and flags a fee that the client may have recorded apart from its movement.
+func (h *History) settleDispute(fact *LineImported, at Occasion) ([]MoneyFact, error) {
+	facts, err := h.settleMovement(fact, at)
+	if err != nil {
+		return nil, err
+	}
+	line, waiting := fact.Line.Line, h.awaitingLines()
+	if i := slices.IndexFunc(waiting, func(m disputeMovement) bool { return m.mayBeFeeOf(line) }); i >= 0 {
+		fact.Line.Result, facts = LineDiscrepant, append(facts, h.raiseDoubleFee(waiting[i], line)...)
+	}
+	return facts, nil
+}
+
 // settleMovement matches a line with the dispute's movement that is booked already, or books it under the
 // line's ID, which is what the processor will call it when it is asked.
 func (h *History) settleMovement(fact *LineImported, at Occasion) ([]MoneyFact, error) {

@@ -89,6 +89,7 @@ func TestAnExternalDisputeIsNeverSilentlyBookedTwice(t *testing.T) {
 		return domain.RecordDispute{DisputeReport: domain.DisputeReport{Reference: reference, Status: "open", Movements: movements}}
 	}
 	out, again := domain.Movement{ID: "out", Amount: -300}, domain.Movement{ID: "again", Amount: -300}
+	fee := domain.Movement{ID: "fee", Fee: 10}
 	for name, tc := range map[string]struct {
 		given          commands
 		disputed, fees domain.Amount
@@ -102,6 +103,8 @@ func TestAnExternalDisputeIsNeverSilentlyBookedTwice(t *testing.T) {
 		"another fee":            {commands{filed("1", -300), record("ref_1", domain.Movement{ID: "out", Amount: -300, Fee: 15})}, 300, 10, 1},
 		"another amount":         {commands{filed("1", -290), record("ref_1", out, again)}, 890, 10, 1},
 		"another in the file":    {commands{record("ref_1", out), filed("1", -290)}, 590, 10, 1},
+		"a fee by itself":        {commands{record("ref_1", out, fee), filed("1", -300)}, 300, 20, 1},
+		"two after the file":     {commands{filed("1", -300), record("ref_1", out, fee, domain.Movement{ID: "more", Fee: 5})}, 300, 25, 1},
 		"one ID in two disputes": {commands{record("a", out), record("b", out), filed("1", -300), filed("2", -300)}, 600, 20, 0},
 	} {
 		s := after(t, then(commands{sale}, tc.given...)...)
