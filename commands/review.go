@@ -10,7 +10,11 @@ import (
 	"daybook/eventstore"
 )
 
-const suspicionBatch = 2000
+const (
+	suspicionBatch = 2000
+	// reviewAfresh is how often a review goes back over what it has passed, which may have been open then and have succeeded since.
+	reviewAfresh = 24 * time.Hour
+)
 
 // Lookout is the read model that notices what no file has settled, and what was paid twice.
 type Lookout interface {
@@ -22,7 +26,7 @@ type Lookout interface {
 type ReviewPolicy struct{ Every, OverdueAfter time.Duration }
 
 // Review raises overdue settlements and possible duplicates. Between rounds it asks nothing of the database,
-// and a round looks only at what is new to this node.
+// and all but one round a day look only at what is new to this node.
 func (l *Ledger) Review(lookout Lookout, policy ReviewPolicy) Chore {
 	r := &review{
 		ledger: l, lookout: lookout, policy: policy,
@@ -36,7 +40,7 @@ type review struct {
 	lookout Lookout
 	policy  ReviewPolicy
 
-	next time.Time
+	next, afresh time.Time
 	// round has the watches that this round has yet to finish.
 	round []domain.Watch
 	// reached is by watch without its end. A file of earlier days makes a new watch, which starts afresh.
@@ -48,6 +52,10 @@ func (r *review) step(ctx context.Context) (more bool, err error) {
 	if len(r.round) == 0 {
 		if now.Before(r.next) {
 			return false, nil
+		}
+		if !now.Before(r.afresh) {
+			r.afresh = now.Add(reviewAfresh)
+			clear(r.reached)
 		}
 		r.next = now.Add(r.policy.Every)
 		r.round, err = r.lookout.Watches(ctx, now.Add(-r.policy.Every), now.Add(-r.policy.OverdueAfter))
