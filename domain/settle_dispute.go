@@ -5,6 +5,19 @@ import (
 	"slices"
 )
 
+// settleDispute is settleMovement, and flags a fee that the client may have recorded apart from its movement.
+func (h *History) settleDispute(fact *LineImported, at Occasion) ([]MoneyFact, error) {
+	facts, err := h.settleMovement(fact, at)
+	if err != nil {
+		return nil, err
+	}
+	line, waiting := fact.Line.Line, h.awaitingLines()
+	if i := slices.IndexFunc(waiting, func(m disputeMovement) bool { return m.mayBeFeeOf(line) }); i >= 0 {
+		fact.Line.Result, facts = LineDiscrepant, append(facts, h.raiseDoubleFee(waiting[i], line)...)
+	}
+	return facts, nil
+}
+
 // settleMovement matches a line with the dispute's movement that is booked already, or books it under the
 // line's ID, which is what the processor will call it when it is asked.
 func (h *History) settleMovement(fact *LineImported, at Occasion) ([]MoneyFact, error) {
@@ -25,6 +38,10 @@ func (h *History) settleMovement(fact *LineImported, at Occasion) ([]MoneyFact, 
 		facts, err := h.disputeReport(line, theirs, currency).decide(h, at)
 		if err != nil {
 			return nil, ErrStandsAlone
+		}
+		filed, waiting := disputeMovement{Movement: theirs, currency: currency}, h.awaitingLines()
+		if i := slices.IndexFunc(waiting, filed.goesLike); i >= 0 {
+			fact.Line.Result, facts = LineDiscrepant, append(facts, h.raiseDouble(waiting[i], filed)...)
 		}
 		return facts, nil
 	}
@@ -49,13 +66,15 @@ func (h *History) movementOf(theirs Movement, currency Currency) (dispute booked
 			if movement.ID == theirs.ID {
 				return d, movement, true
 			}
-			taken := slices.ContainsFunc(h.lines, func(l keptLine) bool { return l.Movement == movement.ID })
-			if !booked && !taken && !h.Payment.Remote && movement.Amount == theirs.Amount && d.Currency == currency {
-				dispute, ours, booked = d, movement, true
-			}
 		}
 	}
-	return dispute, ours, booked
+	for _, waiting := range h.awaitingLines() {
+		if waiting.Amount == theirs.Amount && waiting.currency == currency {
+			dispute, _ = h.dispute(waiting.dispute)
+			return dispute, waiting.Movement, true
+		}
+	}
+	return dispute, ours, false
 }
 
 // disputeReport is the least that a movement shows of its dispute. Where nobody can

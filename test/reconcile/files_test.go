@@ -25,8 +25,10 @@ func TestFiles(t *testing.T) {
 		"a sale is in transit until its line comes":       inTransit,
 		"a file that cannot be read stores nothing":       unreadable,
 		"twins are two movements":                         twins,
+		"a dry run finds repeats however far apart":       farRepeats,
 		"a conversion goes through fx":                    conversion,
 		"a recorded dispute is not booked again":          recordedDispute,
+		"nor is one that is recorded after its file":      lateDispute,
 		"no text stalls the books or leaks a card":        hostileText,
 		"lines are exported in their own currencies":      exported,
 		"the command line":                                commandLine,
@@ -115,6 +117,15 @@ func twins(t *testing.T, s *shop) {
 	assert.EqualValues(t, 300, s.Balance("fees:external"))
 }
 
+func farRepeats(t *testing.T, s *shop) {
+	s.sell()
+	const between = 4000
+	file := header + "1,payment,2027-01-05,ch_1,USD,10.00,,\n2,fee,2027-01-05,,USD,-1.00,,\n3,fee,2027-01-05,,USD,-1.00,,\n" +
+		strings.Repeat(",fee,2027-01-05,,USD,-0.01,,\n", between) +
+		"4,payment,2027-01-06,ch_1,USD,10.00,,\n2,fee,2027-01-05,,USD,-1.00,,\n3,fee,2027-01-05,,USD,-2.00,,\n"
+	assert.Equal(t, counts{1, between + 2, 1, 2}, s.load("external&dry_run=true", file))
+}
+
 func conversion(t *testing.T, s *shop) {
 	s.Must(rig.Create("a", domain.CreatePayment{Amount: 900, Currency: "EUR", ProcessorReference: "ch_1"}))
 	require.Equal(t, counts{1, 1, 0, 0}, s.load("external", "type,date,reference,currency,gross,fee,original_amount,original_currency\n"+
@@ -139,6 +150,18 @@ func recordedDispute(t *testing.T, s *shop) {
 	assert.EqualValues(t, 1000, s.Balance("main"))
 	assert.EqualValues(t, 1500, s.Balance("fees:external"))
 	assert.Equal(t, domain.DisputeWon, s.Disputes("")[0].Status)
+}
+
+func lateDispute(t *testing.T, s *shop) {
+	path := rig.PaymentPath(s.sell().Payment.ID) + "/disputes"
+	require.Equal(t, counts{1, 0, 0, 0}, s.load("external", "type,date,reference,payment_reference,currency,gross,fee\ndispute,2027-01-05,dp_1,ch_1,USD,-4.00,15.00\n"))
+	s.Must(rig.Post("d", path, `{"reference": "case-7", "status": "open", "movements": [{"id": "ours", "amount": -400, "fee": 1500}]}`))
+	s.Must(rig.Post("e", path, `{"reference": "case-7", "status": "lost"}`))
+	assert.EqualValues(t, 600, s.Balance("main"))
+	assert.EqualValues(t, 1500, s.Balance("fees:external"))
+	require.Len(t, s.Disputes(""), 1)
+	assert.Equal(t, domain.DisputeLost, s.Disputes("")[0].Status)
+	assert.Empty(t, s.open())
 }
 
 func hostileText(t *testing.T, s *shop) {
