@@ -126,6 +126,21 @@ func TestRefusalsNameTheLineTheValueAndTheFix(t *testing.T) {
 	}
 }
 
+func TestAMisspeltColumnIsNotTakenForAnExtraOne(t *testing.T) {
+	t.Parallel()
+	with := func(columns string) string {
+		return "type,date,currency,gross," + columns + "\npayment,2027-01-05,USD,10.00,0.59" + strings.Repeat(",", strings.Count(columns, ","))
+	}
+	for cell, column := range map[string]string{
+		"fees": "fee", "Fee (USD)": "fee", "Fee Amount": "fee", "fe": "fee", "net_amount": "net",
+		"batchh": "batch", "bacth": "batch", "orig1nal_amount": "original_amount",
+	} {
+		_, err := read(with(cell), settlement.Options{})
+		require.ErrorContains(t, err, fmt.Sprintf("line 1: the column %q would not be read; rename it to %s,", cell, column))
+	}
+	assert.EqualValues(t, 59, mustRead(t, with("fee,fees,note,ip,new,order_id,customer_reference"))[0].Fee)
+}
+
 func TestOptionsSettleWhatIsAmbiguous(t *testing.T) {
 	t.Parallel()
 	lines, err := read(header+"fee,01/02/2027,,KWD,1.234", settlement.Options{Decimal: settlement.Point, Dates: settlement.DayFirst, Zone: time.FixedZone("", 3600)})

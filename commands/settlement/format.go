@@ -25,6 +25,8 @@ type format struct {
 	telling []string
 	// required lists the columns that the header must have. Of "a or b" either will do.
 	required []string
+	// optional lists the columns that people type themselves, and so may misspell.
+	optional []string
 	// ignores, if set, reports rows that hold no movement.
 	ignores func(*row) bool
 	read    func(*row) domain.Line
@@ -52,6 +54,7 @@ var plain = format{
 	name:     Plain,
 	telling:  []string{"type", "gross", "currency", "date"},
 	required: []string{"type", "gross", "currency", "date"},
+	optional: []string{"id", "operation_id", "reference", "payment_reference", "fee", "net", "original_amount", "original_currency", "batch"},
 	read:     readPlain,
 }
 

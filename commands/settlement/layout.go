@@ -1,6 +1,7 @@
 package settlement
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -135,7 +136,7 @@ func findLayout(source *io.SectionReader) (layout, error) {
 				return layout{}, err
 			}
 			if l := newLayout(cells, separator, count); l.format != nil {
-				return l, l.format.checkColumns(l.has, records.number)
+				return l, cmp.Or(l.format.checkColumns(l.has, records.number), l.checkSpelling(records.number))
 			}
 		}
 	}
