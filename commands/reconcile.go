@@ -30,6 +30,8 @@ type Import struct {
 	DryRun bool
 	// Progress is told how many lines are done, from the caller's goroutine.
 	Progress func(done int)
+
+	format settlement.Format
 }
 
 // Reconcile imports every line of a file. Each is a command of its own, so after a failure the same call resumes.
@@ -42,6 +44,7 @@ func (l *Ledger) Reconcile(ctx context.Context, in Import, file *settlement.File
 	if err := l.checkOrigin(ctx, in, file); err != nil {
 		return nil, err
 	}
+	in.format = file.Format
 	summary := &settlement.Summary{Processor: in.Processor, Format: file.Format, DryRun: in.DryRun}
 	chunks := l.chunks(ctx, in, file.All(), chunkLines)
 	if in.DryRun && file.Lines > chunkLines {

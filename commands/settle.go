@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"daybook/commands/settlement"
 	"daybook/domain"
 )
 
@@ -55,7 +56,7 @@ func (s *settler) settle(ctx context.Context, subject domain.Subject, request do
 		return s.settle(ctx, domain.Subject{}, request)
 	case errors.Is(err, domain.ErrOutsideRefund):
 		return s.adoptFirst(ctx, j.target, request)
-	case restated && request.Earlier == nil:
+	case request.Earlier == nil && (restated || err == nil && result.Replayed && s.reusesID(request.Line, result.Line.Line)):
 		return s.restate(ctx, j.id, request)
 	case err == nil && result.Replayed && request.Earlier == nil && result.Line.Batch == "" && request.Line.Batch != "":
 		return result, s.assign(ctx, domain.Assign{Line: j.id, Batch: request.Line.Batch})
@@ -76,7 +77,15 @@ func (s *settler) adoptFirst(ctx context.Context, on target, request domain.Sett
 	return s.settle(ctx, on.subject, request)
 }
 
-// restate flags a line whose ID was imported with other figures.
+// reusesID reports a line that has an earlier one's ID and figures, but is another movement.
+func (s *settler) reusesID(line, earlier domain.Line) bool {
+	if s.format == settlement.Stripe { // what it calls the payment depends on the columns that were downloaded
+		line.Parent, line.Operation = "", domain.OperationID{}
+	}
+	return line.NamesAnother(earlier)
+}
+
+// restate flags a line whose ID was imported with other figures or references.
 func (s *settler) restate(ctx context.Context, id domain.OperationID, request domain.Settle) (Result, error) {
 	history, err := s.journal.historyOf(ctx, s.Tenant, id)
 	if errors.Is(err, domain.ErrNotFound) && s.DryRun {

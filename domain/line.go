@@ -125,6 +125,16 @@ func (l Line) moved() (Amount, Currency) {
 	return l.Gross, l.Currency
 }
 
+// NamesAnother reports whether two lines are about different things. A file may leave out a reference that another gives.
+func (l Line) NamesAnother(earlier Line) bool {
+	return conflict(l.Reference, earlier.Reference) || conflict(l.Parent, earlier.Parent) || conflict(l.Operation, earlier.Operation)
+}
+
+func conflict[T comparable](a, b T) bool {
+	var unstated T
+	return a != b && a != unstated && b != unstated
+}
+
 // outcome is what the line says of its operation.
 func (l Line) outcome() Outcome {
 	amount, currency := l.moved()

@@ -67,16 +67,20 @@ type Settle struct {
 	Alone bool
 	// Adopted is set once ErrOutsideRefund has been acted on.
 	Adopted bool
-	// Earlier is the line that was imported under this one's ID with other figures.
+	// Earlier is the line that was imported under this one's ID with other figures or references.
 	Earlier *ImportedLine
 }
 
 // Key is the line's identity. A line that restates an earlier one has a key for what it says.
 func (c Settle) Key() IdempotencyKey {
-	if c.Earlier != nil {
-		return IdempotencyKey(EventID(deriveID(c.fields(fields{c.Line.ID})...)).String())
+	if c.Earlier == nil {
+		return IdempotencyKey(c.Line.ID)
 	}
-	return IdempotencyKey(c.Line.ID)
+	said := c.fields(fields{c.Line.ID})
+	if l := c.Line; l.NamesAnother(c.Earlier.Line) {
+		said = said.text("reference", l.Reference).text("payment_reference", l.Parent).text("operation", l.Operation.String())
+	}
+	return IdempotencyKey(EventID(deriveID(said...)).String())
 }
 
 // Scope implements Keyed.
@@ -129,6 +133,10 @@ func (c Settle) alone(fact *LineImported) []MoneyFact {
 	case c.Earlier != nil:
 		d.Kind, d.Detail = AmountDiffers, "an earlier file has this line with another type, amount, fee or currency"
 		d.InLedger, d.AtProcessor = Side{string(c.Earlier.Kind), c.Earlier.Net, c.Earlier.Currency, l.ID}, net
+		if l.NamesAnother(c.Earlier.Line) {
+			d.Detail = "an earlier line has the ID " + l.ID + " and another reference; an ID must never be used again"
+			d.InLedger.Reference, d.AtProcessor.Reference = c.Earlier.side().Reference, l.side().Reference
+		}
 		fact.Line.Batch = "" // its payout has counted the line already
 	case l.flaw() != "":
 		d.Kind, d.Detail, d.AtProcessor = UnexplainedLine, l.flaw(), net

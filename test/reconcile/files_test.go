@@ -25,6 +25,7 @@ func TestFiles(t *testing.T) {
 		"a sale is in transit until its line comes":       inTransit,
 		"a file that cannot be read stores nothing":       unreadable,
 		"twins are two movements":                         twins,
+		"an ID that is used again is a discrepancy":       reusedID,
 		"a dry run finds repeats however far apart":       farRepeats,
 		"a conversion goes through fx":                    conversion,
 		"a recorded dispute is not booked again":          recordedDispute,
@@ -115,6 +116,22 @@ func twins(t *testing.T, s *shop) {
 	require.Equal(t, counts{0, 2, 0, 0}, s.load("external", header+twin+twin))
 	require.Equal(t, counts{0, 1, 2, 0}, s.load("external", header+twin+twin+twin))
 	assert.EqualValues(t, 300, s.Balance("fees:external"))
+}
+
+func reusedID(t *testing.T, s *shop) {
+	s.sell()
+	month := func(reference string) string {
+		return header + "1,payment,2027-01-05," + reference + ",USD,10.00,0.59,\n"
+	}
+	require.Equal(t, counts{1, 0, 0, 0}, s.load("external", month("ch_1")))
+	require.Equal(t, counts{0, 0, 1, 0}, s.load("external", month("")))
+	require.Equal(t, counts{0, 0, 0, 1}, s.load("external&dry_run=true", month("ch_2")))
+	require.Equal(t, counts{0, 0, 0, 1}, s.load("external", month("ch_2")))
+	d := s.Discrepancies("status=open")[0]
+	assert.Equal(t, []string{"ch_1", "ch_2"}, []string{d.InLedger.Reference, d.AtProcessor.Reference})
+	require.Equal(t, counts{0, 0, 1, 0}, s.load("external", month("ch_2")))
+	require.Equal(t, counts{0, 0, 0, 1}, s.load("external", month("ch_3")))
+	assert.EqualValues(t, 59, s.Balance("fees:external"))
 }
 
 func farRepeats(t *testing.T, s *shop) {
