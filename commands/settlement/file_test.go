@@ -141,6 +141,24 @@ func TestAMisspeltColumnIsNotTakenForAnExtraOne(t *testing.T) {
 	assert.EqualValues(t, 59, mustRead(t, with("fee,fees,note,ip,new,order_id,customer_reference"))[0].Fee)
 }
 
+func TestAPayPalFileIsHeldToItsCounts(t *testing.T) {
+	t.Parallel()
+	report, body, _ := strings.Cut(fixture(t, settlement.PayPal), "\n")
+	section := "SH\n" + body + "SC,3\n"
+	whole := report + "\nFH,01\n" + section + section + "RC,6\nFF,6\n"
+	assert.Len(t, mustRead(t, whole), 6)
+	assert.Len(t, mustRead(t, "FH,02\n"+body+"SC,9\nRC,9\nFF,3\n"), 3, "the last file of a report")
+	for text, want := range map[string]string{
+		strings.Replace(whole, "SC,3", "SC,4", 1): "line 9: SC counts 4 rows and the file has 3",
+		strings.Replace(whole, section, "", 1):    "RC counts 6 rows and the file has 3",
+		strings.Replace(whole, "FF,6", "FF,5", 1): "FF counts 5 rows and the file has 6",
+		report + "\nFH,01\n" + section:            "cut off before its footer",
+	} {
+		_, err := read(text, settlement.Options{})
+		assert.ErrorContains(t, err, want)
+	}
+}
+
 func TestOptionsSettleWhatIsAmbiguous(t *testing.T) {
 	t.Parallel()
 	lines, err := read(header+"fee,01/02/2027,,KWD,1.234", settlement.Options{Decimal: settlement.Point, Dates: settlement.DayFirst, Zone: time.FixedZone("", 3600)})

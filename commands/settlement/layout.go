@@ -147,22 +147,27 @@ func findLayout(source *io.SectionReader) (layout, error) {
 // rows yields the rows that hold a movement, and an error last. A row is good until the next one.
 func (l *layout) rows(source *io.SectionReader, options *Options) iter.Seq2[*row, error] {
 	return func(yield func(*row, error) bool) {
-		records, r := newRecords(source, l.separator), new(row)
+		records, r, counted := newRecords(source, l.separator), new(row), tally{open: map[string]int{}}
 		for range l.preamble {
-			_, _ = records.next() // findLayout has read these
+			cells, _ := records.next() // findLayout has read these
+			_ = counted.note(&row{layout: l, cells: cells})
 		}
 		for {
 			cells, err := records.next()
 			*r = row{layout: l, options: options, cells: cells, number: records.number}
 			switch {
 			case errors.Is(err, io.EOF):
-				return
+				if err = counted.end(); err == nil {
+					return
+				}
 			case err == nil && r.ignorable():
-				continue
+				if err = counted.note(r); err == nil {
+					continue
+				}
 			case err == nil && (len(cells) < len(l.header) || len(trimBlank(cells)) > len(l.header)):
 				err = &Error{r.number, fmt.Sprintf("the row has %d cells and the header has %d; is it cut off, or is a quote missing?", len(cells), len(l.header))}
 			}
-			if !yield(r, err) || err != nil {
+			if counted.movements++; !yield(r, err) || err != nil {
 				return
 			}
 		}

@@ -2,7 +2,9 @@ package settlement
 
 import (
 	"errors"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"daybook/domain"
@@ -22,8 +24,59 @@ var payPal = format{
 // payPalNotes are the types of row that hold headers, totals and counts.
 var payPalNotes = []string{"RH", "FH", "SH", "SF", "SC", "RF", "RC", "FF"}
 
-func isPayPalNote(r *row) bool {
-	return slices.Contains(payPalNotes, strings.ToUpper(r.text("ch"))) || slices.Contains(payPalNotes, strings.ToUpper(r.cells[0]))
+func isPayPalNote(r *row) bool { return payPalNote(r) != "" }
+
+// payPalNote returns the type of a row that is a note, or else nothing.
+func payPalNote(r *row) string {
+	for _, cell := range []string{r.text("ch"), r.cells[0]} {
+		if note := strings.ToUpper(cell); slices.Contains(payPalNotes, note) {
+			return note
+		}
+	}
+	return ""
+}
+
+// payPalCounts gives, for each row that counts movements, the header from which it counts.
+var payPalCounts = map[string]string{"SC": "SH", "RC": "RH", "FF": "FH"}
+
+// tally holds a PayPal file to its record counts. A count whose header is in an earlier file of the report is passed over.
+type tally struct {
+	movements int
+	// open has the number of movements before each header that awaits its count.
+	open map[string]int
+	// footed is set once the file has shown that it is one with footers.
+	footed bool
+}
+
+// note takes a row that holds no movement.
+func (t *tally) note(r *row) error {
+	if r.format.name != PayPal || len(r.cells) == 0 {
+		return nil
+	}
+	note := payPalNote(r)
+	if strings.HasSuffix(note, "H") {
+		t.open[note] = t.movements
+	} else if note != "" {
+		t.footed = true
+	}
+	before, counts := t.open[payPalCounts[note]]
+	if !counts {
+		return nil
+	}
+	delete(t.open, payPalCounts[note])
+	for _, cell := range r.cells {
+		if stated, err := strconv.Atoi(cell); err == nil && stated != t.movements-before {
+			return &Error{r.number, fmt.Sprintf("%s counts %d rows and the file has %d; download it again", note, stated, t.movements-before)}
+		}
+	}
+	return nil
+}
+
+func (t *tally) end() error {
+	if _, unended := t.open["FH"]; unended && t.footed {
+		return &Error{Cause: "the file is cut off before its footer FF; download it again"}
+	}
+	return nil
 }
 
 func readPayPal(r *row) domain.Line {
