@@ -27,6 +27,9 @@ func (m disputeMovement) goesLike(other disputeMovement) bool {
 }
 
 func (m disputeMovement) mayBeFeeOf(l Line) bool {
+	if l.Kind == LineFee {
+		return m.Fee != 0 && m.Fee == -l.Net && m.currency == l.Currency
+	}
 	return m.Amount == 0 && l.Kind == LineDispute && l.Gross != 0 && l.Fee > 0
 }
 
@@ -166,8 +169,11 @@ func (h *History) raiseDouble(recorded, filed disputeMovement) []MoneyFact {
 	})
 }
 
-// raiseDoubleFee flags a fee that was recorded by itself, when a line charges one with its movement.
+// raiseDoubleFee flags a fee that the client and the file both have, one of them by itself.
 func (h *History) raiseDoubleFee(recorded disputeMovement, l Line) []MoneyFact {
+	if l.Kind == LineFee {
+		l.Fee = -l.Net
+	}
 	return h.raise(Discrepancy{
 		Kind: SettledTwice, Detail: "a dispute's recorded fee and a settlement line's are both booked, and may be one",
 		InLedger: Side{"fee", recorded.Fee, recorded.currency, recorded.ID}, AtProcessor: Side{"fee", l.Fee, l.Currency, l.ID},

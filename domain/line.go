@@ -190,4 +190,4 @@ type Lead struct {
 }
 
 // Attaches reports whether the line may be about a payment or a payout.
-func (l Line) Attaches() bool { return l.Kind != LineFee && l.Kind != LineConversion && l.flaw() == "" }
+func (l Line) Attaches() bool { return l.Kind != LineConversion && l.flaw() == "" }

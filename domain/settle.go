@@ -110,6 +110,8 @@ func (c Settle) decide(h *History, at Occasion) ([]MoneyFact, error) {
 		following = c.alone(fact)
 	case h.Route().Processor != c.Processor || len(h.lines) >= maxLines || c.Line.flaw() != "":
 		err = ErrStandsAlone
+	case c.Line.Kind == LineFee:
+		following, err = h.settleFee(fact)
 	case c.Line.Kind == LineDispute && h.Payment.Exists():
 		following, err = h.settleDispute(fact, at)
 	default:

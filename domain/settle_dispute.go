@@ -18,6 +18,26 @@ func (h *History) settleDispute(fact *LineImported, at Occasion) ([]MoneyFact, e
 	return facts, nil
 }
 
+// settleFee books a fee with the payment that it names, where a client may record the same fee with a dispute.
+func (h *History) settleFee(fact *LineImported) ([]MoneyFact, error) {
+	if !h.Payment.Exists() || h.Payment.Remote {
+		return nil, ErrStandsAlone
+	}
+	line := fact.Line.Line
+	fact.Line.Result, fact.Postings = LineBooked, fact.Line.Processor.charge(-line.Net, line.Currency)
+	for _, d := range h.disputes {
+		for _, movement := range d.movements {
+			recorded := disputeMovement{movement, d.Reference, d.Currency}
+			shown := slices.ContainsFunc(h.lines, func(l keptLine) bool { return l.Movement == movement.ID && l.Fee != 0 })
+			if !shown && recorded.mayBeFeeOf(line) {
+				fact.Line.Result = LineDiscrepant
+				return h.raiseDoubleFee(recorded, line), nil
+			}
+		}
+	}
+	return nil, nil
+}
+
 // settleMovement matches a line with the dispute's movement that is booked already, or books it under the
 // line's ID, which is what the processor will call it when it is asked.
 func (h *History) settleMovement(fact *LineImported, at Occasion) ([]MoneyFact, error) {

@@ -90,6 +90,9 @@ func TestAnExternalDisputeIsNeverSilentlyBookedTwice(t *testing.T) {
 	}
 	out, again := domain.Movement{ID: "out", Amount: -300}, domain.Movement{ID: "again", Amount: -300}
 	fee := domain.Movement{ID: "fee", Fee: 10}
+	charged := filed("3", -15)
+	charged.Line.Kind = domain.LineFee
+	withFee := domain.Movement{ID: "out", Amount: -300, Fee: 25}
 	for name, tc := range map[string]struct {
 		given          commands
 		disputed, fees domain.Amount
@@ -105,6 +108,9 @@ func TestAnExternalDisputeIsNeverSilentlyBookedTwice(t *testing.T) {
 		"another in the file":    {commands{record("ref_1", out), filed("1", -290)}, 590, 10, 1},
 		"a fee by itself":        {commands{record("ref_1", out, fee), filed("1", -300)}, 300, 20, 1},
 		"two after the file":     {commands{filed("1", -300), record("ref_1", out, fee, domain.Movement{ID: "more", Fee: 5})}, 300, 25, 1},
+		"a fee line":             {commands{record("ref_1", withFee), charged}, 300, 50, 1},
+		"a fee line first":       {commands{charged, record("ref_1", withFee)}, 300, 50, 1},
+		"some other fee line":    {commands{record("ref_1", out, fee), charged}, 300, 35, 0},
 		"one ID in two disputes": {commands{record("a", out), record("b", out), filed("1", -300), filed("2", -300)}, 600, 20, 0},
 	} {
 		s := after(t, then(commands{sale}, tc.given...)...)

@@ -30,6 +30,7 @@ func TestFiles(t *testing.T) {
 		"a conversion goes through fx":                    conversion,
 		"a recorded dispute is not booked again":          recordedDispute,
 		"nor is one that is recorded after its file":      lateDispute,
+		"a recorded fee with its own line is flagged":     recordedFee,
 		"no text stalls the books or leaks a card":        hostileText,
 		"lines are exported in their own currencies":      exported,
 		"the command line":                                commandLine,
@@ -179,6 +180,17 @@ func lateDispute(t *testing.T, s *shop) {
 	require.Len(t, s.Disputes(""), 1)
 	assert.Equal(t, domain.DisputeLost, s.Disputes("")[0].Status)
 	assert.Empty(t, s.open())
+}
+
+func recordedFee(t *testing.T, s *shop) {
+	s.Must(rig.Post("d", rig.PaymentPath(s.sell().Payment.ID)+"/disputes",
+		`{"reference": "dp_1", "status": "open", "movements": [{"id": "ours", "amount": -1000, "fee": 1500}]}`))
+	file := "type,date,reference,payment_reference,currency,gross\nfee,2027-01-05,f_1,dp_1,USD,-15.00\nfee,2027-01-05,f_2,ch_1,USD,-0.05\n"
+	require.Equal(t, counts{0, 1, 0, 1}, s.load("external", file))
+	require.Equal(t, counts{0, 0, 2, 0}, s.load("external", file))
+	require.Equal(t, []domain.DiscrepancyKind{domain.SettledTwice}, s.open())
+	s.Must(resolve("r", s.Discrepancies("status=open")[0]))
+	assert.EqualValues(t, 1505, s.Balance("fees:external"))
 }
 
 func hostileText(t *testing.T, s *shop) {
