@@ -75,6 +75,15 @@ type Finding struct {
 	Dispute *domain.DisputeReport
 }
 
+// OwnOperation is what Inspect finds for a notice that names one of Daybook's operations.
+// It needs no call: the operation is observed next.
+func OwnOperation(id string) (finding Finding, err error) {
+	if finding.Operation.UnmarshalText([]byte(id)) != nil {
+		return Finding{}, ErrIrrelevant
+	}
+	return finding, nil
+}
+
 // OutsideRefund is a refund that Daybook did not ask for. Its outcome always has the amount and currency.
 type OutsideRefund struct {
 	ID      string

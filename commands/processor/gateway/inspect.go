@@ -25,7 +25,7 @@ func (a *Adapter) Inspect(ctx context.Context, notice domain.Notice) (processor.
 func (a *Adapter) inspect(ctx context.Context, notice domain.Notice) (processor.Finding, error) {
 	switch notice.Kind {
 	case domain.NoticeOperation:
-		return inspectOperation(notice.Object)
+		return processor.OwnOperation(notice.Object)
 	case domain.NoticeRefund:
 		return a.inspectRefund(ctx, notice.Object)
 	case domain.NoticeDispute:
@@ -33,14 +33,6 @@ func (a *Adapter) inspect(ctx context.Context, notice domain.Notice) (processor.
 	default:
 		return processor.Finding{}, processor.ErrIrrelevant
 	}
-}
-
-func inspectOperation(id string) (processor.Finding, error) {
-	var operation domain.OperationID
-	if operation.UnmarshalText([]byte(id)) != nil {
-		return processor.Finding{}, errBadID
-	}
-	return processor.Finding{Operation: operation}, nil
 }
 
 func (a *Adapter) inspectRefund(ctx context.Context, id string) (processor.Finding, error) {

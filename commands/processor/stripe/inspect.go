@@ -33,7 +33,7 @@ func isMissing(err error) bool {
 func (a *Adapter) inspect(ctx context.Context, notice domain.Notice) (processor.Finding, error) {
 	switch notice.Kind {
 	case domain.NoticeOperation:
-		return inspectOperation(notice.Object)
+		return processor.OwnOperation(notice.Object)
 	case domain.NoticePayment:
 		return a.inspectIntent(ctx, notice.Object)
 	case domain.NoticeRefund:
@@ -43,14 +43,6 @@ func (a *Adapter) inspect(ctx context.Context, notice domain.Notice) (processor.
 	default:
 		return processor.Finding{}, processor.ErrIrrelevant
 	}
-}
-
-// inspectOperation needs no call: the operation is observed next.
-func inspectOperation(id string) (finding processor.Finding, err error) {
-	if finding.Operation.UnmarshalText([]byte(id)) != nil {
-		return processor.Finding{}, processor.ErrIrrelevant
-	}
-	return finding, nil
 }
 
 func (a *Adapter) inspectIntent(ctx context.Context, id string) (processor.Finding, error) {
