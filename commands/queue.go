@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"cmp"
 	"context"
 	"sync"
 
@@ -37,8 +36,11 @@ func (q *queues) serve(ctx context.Context, j *job, work worker) error {
 	}
 	if idle {
 		// The rounds that follow are other callers', and must outlive this one's interest.
-		ctx := context.WithoutCancel(ctx)
-		past := work(ctx, cmp.Or[stream](j.known, newStream(on)), []*job{j})
+		ctx, past := context.WithoutCancel(ctx), j.known
+		if past == nil {
+			past = newStream(on)
+		}
+		past = work(ctx, past, []*job{j})
 		if round := q.next(on); round != nil {
 			go q.drain(ctx, on, past, round, work)
 		}
