@@ -67,9 +67,9 @@ func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *s
 	})
 	n := &node{
 		ledger: ledger,
-		handler: api.New(api.Config{
+		handler: site(api.Config{
 			Ledger: ledger, Access: s.access(), Reader: reader, Notary: signer, Imports: imports,
-			Readiness: readiness(follower, relay), RateLimit: c.RateLimit, Log: log,
+			Readiness: readiness(follower, relay), RateLimit: c.RateLimit, Tallies: new(api.Tallies), Log: log,
 		}),
 		workers: []func(context.Context){follower.Run, relay.Run},
 	}

@@ -27,8 +27,9 @@ func lossyClient(t *testing.T) *client.Client {
 	imports, err := logimport.Open(t.Context(), s.pool)
 	require.NoError(t, err)
 	handler := api.New(api.Config{
-		Ledger: commands.NewLedger(commands.Config{Store: s.store, Now: time.Now}),
-		Access: access, Reader: s.reader, Imports: imports, RateLimit: 1000, Log: slog.New(slog.DiscardHandler),
+		Tallies: new(api.Tallies),
+		Ledger:  commands.NewLedger(commands.Config{Store: s.store, Now: time.Now}),
+		Access:  access, Reader: s.reader, Imports: imports, RateLimit: 1000, Log: slog.New(slog.DiscardHandler),
 	})
 	var requests atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -30,7 +30,7 @@ type commandRoute struct {
 
 func (s *server) commandRoutes() []commandRoute {
 	ledger := s.Ledger
-	return []commandRoute{
+	routes := []commandRoute{
 		{"/v1/payments", domain.RoleWrite, command(ledger.Create)},
 		{"/v1/transfers", domain.RoleWrite, onAccount[domain.Transfer](ledger)},
 		{"/v1/payments/{id}/captures", domain.RoleWrite, change[domain.PaymentID, domain.Capture](ledger)},
@@ -55,6 +55,10 @@ func (s *server) commandRoutes() []commandRoute {
 		{"/v1/webhook-endpoints/{id}/replays", domain.RoleAdmin, commandOn(ledger.ReplayFailures)},
 		{"/v1/webhook-deliveries/{id}/replays", domain.RoleAdmin, commandOn(ledger.ReplayDelivery)},
 	}
+	for i := range routes {
+		routes[i].run = s.counted(routes[i].run)
+	}
+	return routes
 }
 
 func (s *server) routes() []route {

@@ -31,6 +31,7 @@ type Config struct {
 	Readiness ReadinessCheck
 	// RateLimit is how many commands, and how many queries, a tenant may send each second.
 	RateLimit int
+	Tallies   *Tallies
 	Log       *slog.Logger
 }
 
