@@ -41,7 +41,7 @@ test-eventstore: test-tools ## Test against a real KurrentDB: in Docker, or at D
 		go test -count=1 -timeout 30m ./eventstore/esdb ./test/esdbtest $(END_TO_END)
 
 test-tools:
-	@.ci/install postgresql pgbouncer hledger curl
+	@.ci/install postgresql pgbouncer hledger curl chromium promtool
 
 lint: $(LINT) ## Run go vet and golangci-lint, which checks the import rules
 	go vet ./...
