@@ -38,6 +38,7 @@ type bench struct {
 	*compareCommand
 	dir, databaseURL string
 	pool             *pgxpool.Pool
+	postmaster       int
 	report           report
 	// keys numbers the loads, so that each has idempotency keys of its own.
 	keys int
@@ -61,6 +62,9 @@ func (c *compareCommand) Run(ctx context.Context) error {
 	defer pool.Close()
 
 	b := &bench{compareCommand: c, dir: dir, databaseURL: cluster.URL(), pool: pool}
+	if b.postmaster, err = findPostmaster(ctx, pool); err != nil {
+		return err
+	}
 	if err := b.describe(ctx); err != nil {
 		return err
 	}
@@ -84,6 +88,10 @@ func (b *bench) describe(ctx context.Context) error {
 	return err
 }
 
+func (b *bench) meterFor(server *process) meter {
+	return meter{server: server.command.Process.Pid, postmaster: b.postmaster}
+}
+
 func (b *bench) measureTextbook(ctx context.Context) error {
 	self, err := os.Executable()
 	if err != nil {
@@ -95,7 +103,7 @@ func (b *bench) measureTextbook(ctx context.Context) error {
 	}
 	defer server.stop()
 
-	many, one, sold, err := b.sell(ctx, load{address: server.address})
+	many, one, sold, err := b.sell(ctx, load{address: server.address, meter: b.meterFor(server)})
 	if err != nil {
 		return fmt.Errorf("the textbook design: %w", err)
 	}

@@ -29,6 +29,7 @@ type request struct{ path, key, body string }
 // load keeps a number of connections busy, each sending its next request when it has an answer.
 type load struct {
 	address, apiKey string
+	meter           meter
 	connections     int
 	duration        time.Duration
 	// limit, if set, ends the load early after this many requests.
@@ -46,17 +47,18 @@ type measurement struct {
 	count    int64
 	elapsed  time.Duration
 	p50, p99 time.Duration
+	cpu      cpuTime
 }
 
 func (m measurement) rate() float64 { return float64(m.count) / m.elapsed.Seconds() }
 
 func (l load) run(ctx context.Context) (measurement, error) {
 	var sent atomic.Int64
-	started, latencies := time.Now(), make([][]time.Duration, l.connections)
+	finish, end, latencies := l.meter.start(), time.Now().Add(l.duration), make([][]time.Duration, l.connections)
 	group, running := errgroup.WithContext(ctx)
 	for i := range l.connections {
 		group.Go(func() (err error) {
-			latencies[i], err = l.drive(running, &sent, started.Add(l.duration))
+			latencies[i], err = l.drive(running, &sent, end)
 			return err
 		})
 	}
@@ -68,12 +70,14 @@ func (l load) run(ctx context.Context) (measurement, error) {
 			return measurement{}, err
 		}
 	}
-	elapsed, all := time.Since(started), slices.Concat(latencies...)
+	m := finish(0)
+	all := slices.Concat(latencies...)
 	slices.Sort(all)
 	if len(all) == 0 {
 		return measurement{}, fmt.Errorf("no request was sent in %s", l.duration)
 	}
-	return measurement{count: int64(len(all)), elapsed: elapsed, p50: all[len(all)/2], p99: all[len(all)*99/100]}, nil
+	m.count, m.p50, m.p99 = int64(len(all)), all[len(all)/2], all[len(all)*99/100]
+	return m, nil
 }
 
 func (l load) drive(ctx context.Context, sent *atomic.Int64, end time.Time) (latencies []time.Duration, err error) {

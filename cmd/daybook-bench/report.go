@@ -48,15 +48,16 @@ func (r *report) note(format string, args ...any) {
 
 func (r *report) print(to io.Writer) error {
 	table := tabwriter.NewWriter(to, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(table, "\nwork\tconnections\ta second\tp50 ms\tp99 ms\tratio to T\t")
+	fmt.Fprintln(table, "\nwork\tconnections\ta second\tp50 ms\tp99 ms\tratio to T\tCPU µs: server\tPostgreSQL\tload\t")
 	t := r.textbookMany.rate()
 	for _, row := range append([]row{r.textbookMany, r.textbookOne, r.paymentsMany, r.paymentsOne}, r.rows...) {
 		connections := ""
 		if row.connections > 0 {
 			connections = strconv.Itoa(row.connections)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%.0f\t%s\t%s\t%.1f\t\n",
-			row.work, connections, row.rate(), milliseconds(row.p50), milliseconds(row.p99), row.rate()/t)
+		fmt.Fprintf(table, "%s\t%s\t%.0f\t%s\t%s\t%.1f\t%s\t%s\t%s\t\n",
+			row.work, connections, row.rate(), milliseconds(row.p50), milliseconds(row.p99), row.rate()/t,
+			row.each(row.cpu.server), row.each(row.cpu.database), row.each(row.cpu.load))
 	}
 	if err := table.Flush(); err != nil {
 		return err
@@ -71,4 +72,12 @@ func milliseconds(d time.Duration) string {
 		return ""
 	}
 	return fmt.Sprintf("%.2f", d.Seconds()*1000)
+}
+
+// each gives the share of one command in a total, in microseconds.
+func (m measurement) each(total time.Duration) string {
+	if m.cpu == (cpuTime{}) {
+		return ""
+	}
+	return fmt.Sprintf("%.1f", float64(total.Microseconds())/float64(m.count))
 }

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"sync/atomic"
-	"time"
 
 	"daybook/domain"
 )
@@ -96,11 +95,11 @@ func (w *workloads) deliver(ctx context.Context, work string, r *receiver) (meas
 	if err := r.await(ctx, min(r.calls.Load()+1, sales.count)); err != nil {
 		return measurement{}, err
 	}
-	early, started := r.calls.Load(), time.Now()
+	early, finish := r.calls.Load(), w.meterFor(w.daybook.process).start()
 	if err := r.await(ctx, sales.count); err != nil {
 		return measurement{}, err
 	}
-	m := measurement{count: sales.count - early, elapsed: time.Since(started)}
+	m := finish(sales.count - early)
 	w.report.add(work, 0, m)
 	return m, expect("the number of webhooks", r.calls.Load(), sales.count)
 }

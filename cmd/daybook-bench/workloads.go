@@ -21,7 +21,7 @@ type workloads struct {
 
 func (w *workloads) load(requests func(int64) request) load {
 	return load{
-		address: w.daybook.address, apiKey: w.daybook.apiKey, settle: w.daybook.settle,
+		address: w.daybook.address, apiKey: w.daybook.apiKey, settle: w.daybook.settle, meter: w.meterFor(w.daybook.process),
 		connections: w.Connections, duration: w.Duration / 2, request: requests,
 	}
 }
@@ -57,9 +57,9 @@ func (w *workloads) payments(ctx context.Context) error {
 }
 
 func (w *workloads) rebuild(ctx context.Context) error {
-	started := time.Now()
+	finish := w.meterFor(w.daybook.process).start()
 	_, err := w.daybook.run(ctx, "rebuild")
-	w.report.add("rebuild, in payments", 0, measurement{count: w.sold, elapsed: time.Since(started)})
+	w.report.add("rebuild, in payments", 0, finish(w.sold))
 	return err
 }
 
