@@ -40,6 +40,7 @@ type cli struct {
 	Audit     auditCommands    `cmd:"" help:"Export, verify, replay and import a tenant's history."`
 	Sandbox   sandboxCommand   `cmd:"" help:"Run a processor to develop against."`
 	Rebuild   rebuildCommand   `cmd:"" help:"Rebuild read models from the log, while commands and queries go on."`
+	Version   versionCommand   `cmd:"" help:"Print the program's version."`
 }
 
 func main() {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"daybook/cmd/daybook/api"
+	"daybook/cmd/daybook/metrics"
 	"daybook/commands"
 	"daybook/commands/logimport"
 	"daybook/commands/notary"
@@ -22,11 +23,15 @@ import (
 // node is a server's parts, wired together. It keeps no state of its own.
 type node struct {
 	handler http.Handler
+	meters  *metrics.Meters
 	ledger  *commands.Ledger
 	workers []func(context.Context)
 }
 
 func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *slog.Logger) (*node, error) {
+	tallies := new(api.Tallies)
+	meters := metrics.New(thisBuild(), tallies)
+	s.store = meters.Store(s.store)
 	follower, err := projections.NewFollower(ctx, s.pool, s.store, log)
 	if err != nil {
 		return nil, err
@@ -61,15 +66,17 @@ func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *s
 		return nil, err
 	}
 	ledger := commands.NewLedger(commands.Config{
-		Store: s.store, Now: time.Now, Standings: standings, Vault: s.vault, Processors: s.processors(), NoDispatch: c.NoDispatch, Log: log,
+		Store: s.store, Now: time.Now, Standings: standings, Vault: s.vault, NoDispatch: c.NoDispatch, Log: log,
+		Processors: commands.NewProcessors(s.store, time.Now, s.vault, meters.Connect(connectProcessor)),
 		Deliveries: reader, Register: reader,
 		Policy: domain.RecoveryPolicy{CallTimeout: c.ProcessorTimeout, FirstDelay: c.RecoveryDelay, Budget: c.RecoveryBudget},
 	})
+	meters.Watch(metrics.Sources{Follower: follower, Relay: relay, Webhooks: intake, Reader: reader, StuckAfter: c.StuckAfter, Log: log})
 	n := &node{
-		ledger: ledger,
+		ledger: ledger, meters: meters,
 		handler: site(api.Config{
 			Ledger: ledger, Access: s.access(), Reader: reader, Notary: signer, Imports: imports,
-			Readiness: readiness(follower, relay), RateLimit: c.RateLimit, Tallies: new(api.Tallies), Log: log,
+			Readiness: readiness(follower, relay), RateLimit: c.RateLimit, Tallies: tallies, Meter: meters, Log: log,
 		}),
 		workers: []func(context.Context){follower.Run, relay.Run},
 	}
@@ -85,7 +92,7 @@ func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *s
 	}
 	if !c.NoDispatch {
 		chores["recovery"] = ledger.Recovery(work)
-		sender, err := c.Webhooks.sender(ctx, s, ledger, log)
+		sender, err := c.Webhooks.sender(ctx, s, ledger, meters, log)
 		if err != nil {
 			return nil, err
 		}
@@ -101,6 +108,7 @@ func (n *node) schedule(ctx context.Context, s *storage, chores map[string]comma
 		if err != nil {
 			return err
 		}
+		chore = n.meters.Chore(name, chore)
 		n.workers = append(n.workers, func(ctx context.Context) { chore.Repeat(ctx, name, lease, log) })
 	}
 	return nil

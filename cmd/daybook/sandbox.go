@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"net/http"
 	"strings"
 	"time"
 
@@ -58,15 +59,21 @@ func serveSandbox(ctx context.Context, listener net.Listener, box *sandbox.Sandb
 }
 
 // startDemoSandbox runs a sandbox inside the server, until the storage closes, and makes it a processor of the demo tenant.
-func startDemoSandbox(ctx context.Context, s *storage, dir dataDir, api net.Addr, log *slog.Logger) error {
+func startDemoSandbox(ctx context.Context, s *storage, dir dataDir, api http.Handler, log *slog.Logger) error {
 	log = log.With("component", "sandbox")
 	secret, err := dir.readOrCreate(sandboxSecretFile, gateway.NewSecret())
 	if err != nil {
 		return err
 	}
+	// Its webhooks have a way in of their own, since the API's certificate need not be good for a loopback address.
+	path, webhooks := fmt.Sprintf("/v1/processors/%s/%s/webhook", demoTenant, demoSandbox), http.NewServeMux()
+	webhooks.Handle(path, api)
+	address, err := s.serveAside(ctx, "127.0.0.1:0", webhooks, log)
+	if err != nil {
+		return err
+	}
 	box, listener, err := openSandbox(ctx, "127.0.0.1:0", sandbox.Config{
-		Secret: secret, StateFile: dir.path(sandboxStateFile), Log: log,
-		WebhookURL: fmt.Sprintf("http://%s/v1/processors/%s/%s/webhook", api, demoTenant, demoSandbox),
+		Secret: secret, StateFile: dir.path(sandboxStateFile), WebhookURL: "http://" + address.String() + path, Log: log,
 	})
 	if err != nil {
 		return err

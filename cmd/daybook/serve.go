@@ -35,6 +35,10 @@ type serveCommand struct {
 	ReviewInterval time.Duration `group:"Reconciliation" default:"10m" help:"How often to look for overdue settlements and possible duplicates."`
 	OverdueAfter   time.Duration `group:"Reconciliation" default:"168h" help:"How long an operation may wait for its line in a settlement file."`
 
+	MetricsListen string        `group:"Monitoring" placeholder:"HOST:PORT" help:"Serve Prometheus metrics here, at /metrics, with no key and no TLS."`
+	StuckAfter    time.Duration `group:"Monitoring" default:"15m" help:"The age at which a pending or unknown operation counts as stuck."`
+
+	TLS      tlsFlags     `embed:"" prefix:"tls-" group:"TLS"`
 	NATS     natsFlags    `embed:"" prefix:"nats-" group:"NATS"`
 	Webhooks webhookFlags `embed:"" prefix:"webhook-" group:"Webhooks"`
 }
@@ -53,6 +57,8 @@ func (c *serveCommand) Validate() error {
 		return errors.New("--recovery-budget must be from 1 to 100")
 	case c.ReviewInterval <= 0 || c.OverdueAfter <= 0:
 		return errors.New("--review-interval and --overdue-after must be above zero")
+	case c.StuckAfter <= 0:
+		return errors.New("--stuck-after must be above zero")
 	}
 	return errors.Join(c.NATS.validate(), c.Webhooks.validate())
 }
@@ -71,9 +77,9 @@ func (c *serveCommand) Run(ctx context.Context, flags storageFlags, log *slog.Lo
 		}
 		defer release()
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen)
+	listener, err := c.TLS.listen(ctx, c.Listen, log)
 	if err != nil {
-		return fmt.Errorf("--listen: %w", err)
+		return err
 	}
 	defer listener.Close()
 
@@ -86,20 +92,41 @@ func (c *serveCommand) Run(ctx context.Context, flags storageFlags, log *slog.Lo
 	if err != nil {
 		return err
 	}
+	if c.MetricsListen != "" {
+		address, err := s.serveAside(ctx, c.MetricsListen, n.meters.Handler(), log.With("component", "metrics"))
+		if err != nil {
+			return fmt.Errorf("--metrics-listen: %w", err)
+		}
+		log.Info("serving metrics", "address", address.String())
+	}
 	if s.private != nil {
-		if err := c.welcome(ctx, s, flags.DataDir, listener.Addr(), log); err != nil {
+		if err := c.welcome(ctx, s, flags.DataDir, n.handler, listener.Addr(), log); err != nil {
 			return err
 		}
 	}
 	stop := inBackground(ctx, n.workers...)
 	defer stop()
-	log.Info("listening", "address", listener.Addr().String())
+	log.Info("listening", "address", listener.Addr().String(), "version", thisBuild().Version)
 	defer func() {
 		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 		defer cancel()
 		n.ledger.Close(grace)
 	}()
 	return serveHTTP(ctx, listener, n.handler, log)
+}
+
+// serveAside serves plain HTTP on a further address, until the storage closes.
+func (s *storage) serveAside(ctx context.Context, address string, handler http.Handler, log *slog.Logger) (net.Addr, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	s.onClose(inBackground(ctx, func(ctx context.Context) {
+		if err := serveHTTP(ctx, listener, handler, log); err != nil {
+			log.Error("no longer serving", "address", listener.Addr().String(), "error", err)
+		}
+	}))
+	return listener.Addr(), nil
 }
 
 // serveHTTP serves until ctx ends, and then until the requests in progress are answered.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"daybook/cmd/daybook/metrics"
 	"daybook/commands"
 	"daybook/projections/webhooks"
 )
@@ -33,9 +34,10 @@ func (f webhookFlags) validate() error {
 	return nil
 }
 
-func (f webhookFlags) sender(ctx context.Context, s *storage, ledger *commands.Ledger, log *slog.Logger) (*webhooks.Sender, error) {
+func (f webhookFlags) sender(ctx context.Context, s *storage, ledger *commands.Ledger, meters *metrics.Meters, log *slog.Logger) (*webhooks.Sender, error) {
 	return webhooks.NewSender(ctx, webhooks.Config{
-		Pool: s.pool, Store: s.store, Vault: s.vault, Timeout: f.Timeout, Schedule: f.Retries, Gone: ledger.EndpointGone, Log: log,
+		Pool: s.pool, Store: s.store, Vault: s.vault, Timeout: f.Timeout, Schedule: f.Retries, Log: log,
+		Gone: ledger.EndpointGone, Attempted: meters.WebhookAttempted,
 		Guard: webhooks.Guard{Allow: f.Allow, Resolver: net.DefaultResolver, Dialer: new(net.Dialer)},
 	})
 }

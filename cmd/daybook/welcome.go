@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"net"
+	"net/http"
 	"path/filepath"
 	"strings"
 
@@ -17,7 +18,7 @@ import (
 const demoTenant domain.TenantName = "demo"
 
 // welcome readies a private installation for a first look, and prints a request that works.
-func (c *serveCommand) welcome(ctx context.Context, s *storage, dir dataDir, address net.Addr, log *slog.Logger) error {
+func (c *serveCommand) welcome(ctx context.Context, s *storage, dir dataDir, api http.Handler, address net.Addr, log *slog.Logger) error {
 	if err := dir.replace(databaseURLFile, s.databaseURL); err != nil {
 		return err
 	}
@@ -26,7 +27,7 @@ func (c *serveCommand) welcome(ctx context.Context, s *storage, dir dataDir, add
 		return fmt.Errorf("set up the tenant %s: %w", demoTenant, err)
 	}
 	if c.Sandbox {
-		if err := startDemoSandbox(ctx, s, dir, address, log); err != nil {
+		if err := startDemoSandbox(ctx, s, dir, api, log); err != nil {
 			return fmt.Errorf("start the sandbox: %w", err)
 		}
 	}
@@ -39,9 +40,9 @@ func (c *serveCommand) welcome(ctx context.Context, s *storage, dir dataDir, add
 	}
 	fmt.Printf(`Daybook is ready. Record a payment, and then send the same line again:
 
-  curl http://%s/v1/payments -H "Authorization: Bearer $(cat %s)" -H 'Idempotency-Key: first-payment' -d '{"amount": 1000, "currency": "USD", "processor": "external"}'
+  curl %s://%s/v1/payments -H "Authorization: Bearer $(cat %s)" -H 'Idempotency-Key: first-payment' -d '{"amount": 1000, "currency": "USD", "processor": "external"}'
 
-`, address, shellQuote(keyPath))
+`, c.TLS.scheme(), address, shellQuote(keyPath))
 	return nil
 }
 

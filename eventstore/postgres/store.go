@@ -9,6 +9,7 @@ import (
 	"context"
 	"embed"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -27,6 +28,7 @@ type Store struct {
 	identity eventstore.ID
 	appends  *batch.Queue[eventstore.Append, struct{}]
 	reads    *batch.Queue[streamRange, []eventstore.Record]
+	onBatch  atomic.Pointer[func(appends int)]
 }
 
 var _ eventstore.Store = (*Store)(nil)
@@ -46,9 +48,19 @@ func Open(ctx context.Context, pool *pgxpool.Pool) (*Store, error) {
 	if s.writer, err = openWriter(ctx, pool.Config()); err != nil {
 		return nil, fmt.Errorf("connect for appends: %w", err)
 	}
-	s.appends = batch.Start(s.commitAll)
+	s.appends = batch.Start(s.commitBatch)
 	s.reads = batch.Start(s.readAll)
 	return s, nil
+}
+
+// OnBatch has the store report the size of each batch of appends, before it commits them.
+func (s *Store) OnBatch(report func(appends int)) { s.onBatch.Store(&report) }
+
+func (s *Store) commitBatch(ctx context.Context, calls []*appendCall) error {
+	if report := s.onBatch.Load(); report != nil {
+		(*report)(len(calls))
+	}
+	return s.commitAll(ctx, calls)
 }
 
 // Identity implements eventstore.Store.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -34,6 +36,8 @@ type Intake struct {
 	inbox   *inbox.Inbox
 	feed    feed
 	imports Imports
+	// failed is the latest step that did.
+	failed atomic.Pointer[failure]
 }
 
 // NewIntake returns an intake. The connection may be down.
@@ -55,9 +59,16 @@ func NewIntake(ctx context.Context, conn *nats.Conn, store eventstore.Store, poo
 // Step takes in a page of events, and reports whether more may be ready. Any number of nodes
 // may do so at once. While there is no endpoint it reads neither NATS nor the log, and writes nothing.
 func (in *Intake) Step(ctx context.Context) (more bool, err error) {
-	var cursor eventstore.Position
-	if err := in.pool.QueryRow(ctx, "SELECT position FROM daybook.webhook_cursor").Scan(&cursor); err != nil {
-		return false, fmt.Errorf("read the webhooks' cursor: %w", err)
+	if more, err = in.step(ctx); err != nil {
+		in.failed.Store(&failure{err, time.Now()})
+	}
+	return more, err
+}
+
+func (in *Intake) step(ctx context.Context) (more bool, err error) {
+	cursor, err := in.cursor(ctx)
+	if err != nil {
+		return false, err
 	}
 	routes, known, err := projections.ReadRoutes(ctx, in.pool, cursor)
 	if err != nil || len(routes) == 0 {
@@ -83,6 +94,13 @@ func (in *Intake) Step(ctx context.Context) (more bool, err error) {
 	}
 	err = database.Locked(ctx, in.pool, database.WebhookLock, func(tx pgx.Tx) error { return in.keep(ctx, tx, cursor, sorted) })
 	return len(page.Records) >= pageEvents || sorted.through < limit || len(sorted.replays) > 0, err
+}
+
+func (in *Intake) cursor(ctx context.Context) (cursor eventstore.Position, err error) {
+	if err := in.pool.QueryRow(ctx, "SELECT position FROM daybook.webhook_cursor").Scan(&cursor); err != nil {
+		return 0, fmt.Errorf("read the webhooks' cursor: %w", err)
+	}
+	return cursor, nil
 }
 
 // keep does nothing if another node has moved the cursor.

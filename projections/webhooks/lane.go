@@ -69,6 +69,7 @@ func (s *Sender) send(ctx context.Context, r *round) (results []result) {
 					return
 				}
 				outcome := s.Schedule.judge(r.claims[i], attempt)
+				s.Attempted(outcome.Status)
 				halted.CompareAndSwap(false, outcome.asksForRest())
 				mu.Lock()
 				results = append(results, outcome)

@@ -40,7 +40,9 @@ type Config struct {
 	Schedule Schedule
 	// Gone disables an endpoint that has answered 410.
 	Gone func(context.Context, domain.TenantID, domain.Endpoint) error
-	Log  *slog.Logger
+	// Attempted is told what each call made of its delivery.
+	Attempted func(Status)
+	Log       *slog.Logger
 }
 
 // Sender works off the deliveries, in a lane for each endpoint, so that none waits for another. One node does

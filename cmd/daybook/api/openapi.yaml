@@ -28,6 +28,9 @@ info:
     or a card number in free text is `card_data_rejected`, and is neither echoed nor logged. `reference`
     and `processor_reference` may be any digits.
 
+    **Every answer has an `X-Request-Id`**, which the server's log shows too. It is the request's own if that is
+    1 to 64 letters, digits or `_.:=-`, and does not look like a card number.
+
     Each operation's `x-role` is the least role that may use it: `read`, `write` or `admin`, in rising order.
     Another tenant's object is a 404. Later releases add fields and values, so ignore those you do not know.
 servers:
@@ -1197,6 +1200,13 @@ paths:
                 required: [status]
                 properties:
                   status: { type: string, enum: [ok] }
+    head:
+      tags: [Service]
+      operationId: probeHealth
+      summary: The same, without the body
+      security: []
+      responses:
+        "200": { description: It is. }
 
   /readyz:
     get:
@@ -1209,6 +1219,14 @@ paths:
           description: The log and the database answer. Neither lag nor an outage of NATS makes a node unready.
           content: { application/json: { schema: { $ref: "#/components/schemas/Readiness" } } }
         "503": { $ref: "#/components/responses/Unavailable" }
+    head:
+      tags: [Service]
+      operationId: probeReadiness
+      summary: The same, without the body
+      security: []
+      responses:
+        "200": { description: It can. }
+        "503": { description: It cannot., headers: { Retry-After: { $ref: "#/components/headers/RetryAfter" } } }
 
   /openapi.yaml:
     get:
@@ -1221,6 +1239,13 @@ paths:
           description: The description of the API that this node serves.
           content:
             application/yaml: {}
+    head:
+      tags: [Service]
+      operationId: probeSpecification
+      summary: The same, without the body
+      security: []
+      responses:
+        "200": { description: It is there. }
 
 components:
   securitySchemes:
@@ -2611,6 +2636,7 @@ components:
         detail: { type: string }
         field: { type: string, description: "The field, parameter or header at fault, such as `metadata.cart`, or else `body` or `query`." }
         line: { type: integer, description: The line of a settlement file that cannot be read. }
+        request_id: { type: string, description: "The answer's `X-Request-Id`. A stored outcome has none, and reads the same on every repeat." }
         operation:
           oneOf:
             - $ref: "#/components/schemas/Operation"

@@ -48,7 +48,8 @@ type problem struct {
 	Detail string      `json:"detail"`
 	Field  string      `json:"field,omitzero"`
 	// Line is the line of a settlement file that cannot be read.
-	Line int `json:"line,omitzero"`
+	Line      int       `json:"line,omitzero"`
+	RequestID requestID `json:"request_id,omitzero"`
 
 	Operation *operationRef     `json:"operation,omitzero"`
 	Target    *domain.Operation `json:"target,omitzero"`
@@ -68,6 +69,14 @@ func newProblem(status int, code problemCode, detail string) *problem {
 }
 
 func (p *problem) Error() string { return string(p.Code) + ": " + p.Detail }
+
+// of returns the problem as one request's. A stored outcome belongs to its operation, and reads the same on every repeat.
+func (p problem) of(request requestID) *problem {
+	if p.Operation == nil || p.Code == codeKeyReused {
+		p.RequestID = request
+	}
+	return &p
+}
 
 // problemFor translates an error. Causes inside the server are logged, never shown.
 func problemFor(err error) *problem {

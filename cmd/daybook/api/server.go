@@ -32,7 +32,9 @@ type Config struct {
 	// RateLimit is how many commands, and how many queries, a tenant may send each second.
 	RateLimit int
 	Tallies   *Tallies
-	Log       *slog.Logger
+	// Meter may be nil.
+	Meter Meter
+	Log   *slog.Logger
 }
 
 type server struct {
@@ -50,7 +52,11 @@ func New(config Config) *mux.Router {
 
 	router := mux.NewRouter().SkipClean(true)
 	for _, route := range s.routes() {
-		router.Methods(route.method).Path(route.path).Handler(s.serve(route))
+		handler := s.serve(route)
+		router.Methods(route.method).Path(route.path).Handler(handler)
+		if route.role == public { // load balancers probe with HEAD
+			router.Methods(http.MethodHead).Path(route.path).Handler(handler)
+		}
 	}
 	router.NotFoundHandler = unrouted(router)
 	router.MethodNotAllowedHandler = router.NotFoundHandler
@@ -59,8 +65,9 @@ func New(config Config) *mux.Router {
 
 // serve logs a request by its route and never by its URL, which may hold anything.
 func (s *server) serve(route route) http.HandlerFunc {
+	measure := s.meter().Route(route.method, route.path)
 	return func(w http.ResponseWriter, r *http.Request) {
-		started := time.Now()
+		started, r := time.Now(), identify(w, r)
 		err := s.admit(w, r, route)
 		var code problemCode
 		if err != nil {
@@ -71,31 +78,40 @@ func (s *server) serve(route route) http.HandlerFunc {
 			p.write(w)
 			code = p.Code
 		}
-		s.Log.LogAttrs(r.Context(), slog.LevelDebug, "request", slog.String("method", route.method), slog.String("route", route.path),
-			slog.String("problem", string(code)), slog.Duration("took", time.Since(started)))
+		took := time.Since(started)
+		measure(took)
+		s.Log.LogAttrs(r.Context(), slog.LevelDebug, "request", slog.String("request_id", string(requestIDOf(r.Context()))),
+			slog.String("method", route.method), slog.String("route", route.path), slog.String("problem", string(code)), slog.Duration("took", took))
 	}
 }
 
-// explain turns an error into a problem, and logs it if it is the server's own.
+// explain turns an error into this request's problem, and logs it if it is the server's own.
 func (s *server) explain(ctx context.Context, method, route string, err error) *problem {
-	p := problemFor(err)
-	if p.Status >= http.StatusInternalServerError && ctx.Err() == nil {
-		s.failureLog.Do(func() { s.Log.Error("a request failed", "method", method, "route", route, "error", err) })
+	p := problemFor(err).of(requestIDOf(ctx))
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return p // the client has gone, which is the likely cause
+	}
+	s.meter().Failed(p.Status)
+	if p.Status >= http.StatusInternalServerError {
+		s.failureLog.Do(func() {
+			s.Log.Error("a request failed", "request_id", requestIDOf(ctx), "method", method, "route", route, "error", err)
+		})
 	}
 	return p
 }
 
 func unrouted(router *mux.Router) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		allowed := slices.DeleteFunc([]string{http.MethodGet, http.MethodPost}, func(method string) bool {
+		id := requestIDOf(identify(w, r).Context())
+		allowed := slices.DeleteFunc([]string{http.MethodGet, http.MethodHead, http.MethodPost}, func(method string) bool {
 			var match mux.RouteMatch
 			return !router.Match(&http.Request{Method: method, URL: r.URL}, &match) || match.MatchErr != nil
 		})
 		if len(allowed) == 0 {
-			newProblem(http.StatusNotFound, codeNotFound, "there is no such route; /openapi.yaml lists them").write(w)
+			newProblem(http.StatusNotFound, codeNotFound, "there is no such route; /openapi.yaml lists them").of(id).write(w)
 			return
 		}
 		w.Header()["Allow"] = allowed
-		newProblem(http.StatusMethodNotAllowed, codeMethodNotAllowed, "this path does not take that method").write(w)
+		newProblem(http.StatusMethodNotAllowed, codeMethodNotAllowed, "this path does not take that method").of(id).write(w)
 	}
 }

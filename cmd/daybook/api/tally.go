@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"iter"
 	"sync"
 	"sync/atomic"
 
@@ -10,11 +11,13 @@ import (
 	"daybook/domain"
 )
 
-// Tally counts a tenant's commands that came under a used key. They store nothing, so only
+// Tally counts a tenant's commands that met an earlier one. They store nothing, so only
 // the node that answered them knows of them, and only until it stops.
 type Tally struct {
-	// Repeats were the same request again, and KeyConflicts another.
+	// Repeats were the same request again under a used key, and KeyConflicts another.
 	Repeats, KeyConflicts atomic.Int64
+	// InProgress found an operation still open: their own, as repeats, or one that they depend on.
+	InProgress atomic.Int64
 }
 
 // Tallies holds each tenant's tally. Its zero value is ready for use.
@@ -31,6 +34,17 @@ func (t *Tallies) Of(tenant domain.TenantID) *Tally {
 	return tally.(*Tally)
 }
 
+// All yields every tenant's tally.
+func (t *Tallies) All() iter.Seq[*Tally] {
+	return func(yield func(*Tally) bool) {
+		for _, tally := range t.tenants.Range {
+			if !yield(tally.(*Tally)) {
+				return
+			}
+		}
+	}
+}
+
 // counted notes what becomes of a runner's commands.
 func (s *server) counted(run runner) runner {
 	return func(ctx context.Context, o order) (commands.Result, error) {
@@ -39,6 +53,9 @@ func (s *server) counted(run runner) runner {
 			s.Tallies.Of(o.intent.Tenant).KeyConflicts.Add(1)
 		} else if result.Replayed {
 			s.Tallies.Of(o.intent.Tenant).Repeats.Add(1)
+		}
+		if errors.Is(err, domain.ErrInProgress) || (result.Replayed && result.Operation.Status.Open()) {
+			s.Tallies.Of(o.intent.Tenant).InProgress.Add(1)
 		}
 		return result, err
 	}

@@ -1,0 +1,5 @@
+package rig
+
+import "daybook/cmd/daybook/api"
+
+func init() { commonHeaders = append(commonHeaders, api.RequestIDHeader) }
