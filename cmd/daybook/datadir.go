@@ -15,31 +15,39 @@ type dataDir string
 
 const (
 	secretFile        = "secret"
+	newSecretFile     = "secret.new"
 	demoKeyFile       = "demo.key"
 	natsURLFile       = "nats.url"
 	databaseURLFile   = "database.url"
 	sandboxURLFile    = "sandbox.url"
 	sandboxSecretFile = "sandbox.secret"
 	sandboxStateFile  = "sandbox.jsonl"
+	postgresFolder    = "postgres"
 	natsFolder        = "nats"
 	serveLockFile     = "serve.lock"
+	rotateLockFile    = "rotate.lock"
 )
 
 func (d dataDir) path(name string) string { return filepath.Join(string(d), name) }
 
-// claim makes this process the folder's one server. The kernel ends the claim however the process dies.
+// claim makes this process the folder's one server.
 func (d dataDir) claim() (release func(), err error) {
+	return d.lock(serveLockFile, fmt.Errorf("another server is already running on %s; stop it, or give this one its own --data-dir", d))
+}
+
+// lock fails with taken if another process has the lock. The kernel releases it however the process dies.
+func (d dataDir) lock(name string, taken error) (release func(), err error) {
 	if err := os.MkdirAll(string(d), 0o700); err != nil {
 		return nil, fmt.Errorf("make the data directory: %w", err)
 	}
-	lock, err := os.OpenFile(d.path(serveLockFile), os.O_CREATE|os.O_RDWR, 0o600)
+	lock, err := os.OpenFile(d.path(name), os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
 		return nil, fmt.Errorf("lock the data directory: %w", err)
 	}
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
 		_ = lock.Close()
 		if errors.Is(err, syscall.EWOULDBLOCK) {
-			return nil, fmt.Errorf("another server is already running on %s; stop it, or give this one its own --data-dir", d)
+			return nil, taken
 		}
 		return nil, fmt.Errorf("lock the data directory: %w", err)
 	}

@@ -36,6 +36,9 @@ type cli struct {
 		CreateRole createViewerCommand `cmd:"" help:"Create a read-only database role that sees one tenant's rows, and print its URL."`
 		DropRole   dropViewerCommand   `cmd:"" help:"Remove such a role."`
 	} `cmd:"" name:"bi" help:"Manage SQL access for BI tools."`
+	Secret struct {
+		Rotate rotateSecretCommand `cmd:"" help:"Replace the secret that seals the vault, while the nodes go on."`
+	} `cmd:"" help:"Manage the installation's secret."`
 	Reconcile reconcileCommand `cmd:"" help:"Import a processor's settlement file into a running server, and sum up what it explains."`
 	Audit     auditCommands    `cmd:"" help:"Export, verify, replay and import a tenant's history."`
 	Sandbox   sandboxCommand   `cmd:"" help:"Run a processor to develop against."`

@@ -112,7 +112,10 @@ func (c *serveCommand) Run(ctx context.Context, flags storageFlags, log *slog.Lo
 		defer cancel()
 		n.ledger.Close(grace)
 	}()
-	return serveHTTP(ctx, listener, n.handler, log)
+	group, serving := errgroup.WithContext(ctx)
+	group.Go(func() error { return flags.nameSecret(s.vault.Watch(serving, log)) })
+	group.Go(func() error { return serveHTTP(serving, listener, n.handler, log) })
+	return group.Wait()
 }
 
 // serveAside serves plain HTTP on a further address, until the storage closes.

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -53,9 +51,8 @@ func (f storageFlags) open(ctx context.Context, log *slog.Logger) (_ *storage, e
 		}
 	}()
 
-	secret := os.Getenv("DAYBOOK_SECRET")
 	if f.DatabaseURL == "" {
-		if secret, err = s.startPrivate(ctx, f.DataDir, log); err != nil {
+		if err := s.startPrivate(ctx, f.DataDir, log); err != nil {
 			return nil, err
 		}
 	}
@@ -63,10 +60,7 @@ func (f storageFlags) open(ctx context.Context, log *slog.Logger) (_ *storage, e
 		return nil, err
 	}
 	s.onClose(s.pool.Close)
-	s.vault, err = vault.Open(ctx, s.pool, secret)
-	if s.private != nil && (errors.Is(err, vault.ErrWrongSecret) || errors.Is(err, vault.ErrShortSecret)) {
-		return nil, fmt.Errorf("%s is not the secret that this ledger was set up with; restore that file", f.DataDir.path(secretFile))
-	} else if err != nil {
+	if s.vault, err = f.openVault(ctx, s.pool); err != nil {
 		return nil, err
 	}
 	s.onClose(s.vault.Close)
@@ -96,16 +90,16 @@ func (f storageFlags) withTenant(ctx context.Context, log *slog.Logger, name dom
 // openExisting keeps a command that is run in the wrong folder from starting a new ledger there.
 func (f storageFlags) openExisting(ctx context.Context, log *slog.Logger) (*storage, error) {
 	if f.DatabaseURL == "" {
-		if _, err := f.DataDir.read(secretFile); err != nil {
+		if _, err := os.Stat(f.DataDir.path(postgresFolder)); err != nil {
 			return nil, fmt.Errorf("there is no ledger in %s; give --data-dir or --database-url: %w", f.DataDir, err)
 		}
 	}
 	return f.open(ctx, log)
 }
 
-func (s *storage) startPrivate(ctx context.Context, dir dataDir, log *slog.Logger) (secret string, err error) {
+func (s *storage) startPrivate(ctx context.Context, dir dataDir, log *slog.Logger) (err error) {
 	if s.private, err = localpg.Open(ctx, string(dir)); err != nil {
-		return "", err
+		return err
 	}
 	s.onClose(func() {
 		if err := s.private.Close(); err != nil {
@@ -113,7 +107,7 @@ func (s *storage) startPrivate(ctx context.Context, dir dataDir, log *slog.Logge
 		}
 	})
 	s.databaseURL = s.private.URL()
-	return dir.readOrCreate(secretFile, rand.Text()+rand.Text())
+	return nil
 }
 
 func (s *storage) openLog(ctx context.Context, eventstoreURL string, log *slog.Logger) error {

@@ -36,6 +36,7 @@ func (s Slot) binding() []byte { return append(s.Owner[:], s.Name...) }
 
 type write struct {
 	Slot
+	version   int
 	sealed    []byte
 	temporary bool
 }
@@ -51,8 +52,10 @@ func (v *Vault) Lend(ctx context.Context, slot Slot, content []byte) error {
 }
 
 func (v *Vault) put(ctx context.Context, slot Slot, content []byte, temporary bool) error {
-	_, err := v.writes.Do(ctx, write{slot, v.seal(slot, content), temporary})
-	return err
+	return v.underCurrentKey(ctx, func(k *key) error {
+		_, err := v.writes.Do(ctx, write{slot, k.version, k.seal(slot, content), temporary})
+		return err
+	})
 }
 
 func (v *Vault) writeAll(ctx context.Context, calls []*batch.Call[write, struct{}]) error {
@@ -63,21 +66,22 @@ func (v *Vault) writeAll(ctx context.Context, calls []*batch.Call[write, struct{
 	var (
 		owners    []pgtype.UUID
 		names     []string
+		versions  []int
 		sealed    [][]byte
 		temporary []bool
 	)
 	for w := range maps.Values(latest) {
 		owners, names = append(owners, database.UUID(w.Owner)), append(names, w.Name)
-		sealed, temporary = append(sealed, w.sealed), append(temporary, w.temporary)
+		versions, sealed, temporary = append(versions, w.version), append(sealed, w.sealed), append(temporary, w.temporary)
 	}
 	// The order keeps two nodes that write the same entries from deadlocking.
 	_, err := v.pool.Exec(ctx, `
 		INSERT INTO daybook.vault
-		SELECT owner, name, $5, sealed, now(), CASE WHEN temporary THEN now() + $6::interval END
-		FROM unnest($1::uuid[], $2::text[], $3::bytea[], $4::boolean[]) AS w (owner, name, sealed, temporary) ORDER BY owner, name
+		SELECT owner, name, version, sealed, now(), CASE WHEN temporary THEN now() + $6::interval END
+		FROM unnest($1::uuid[], $2::text[], $3::bytea[], $4::boolean[], $5::int[]) AS w (owner, name, sealed, temporary, version) ORDER BY owner, name
 		ON CONFLICT (owner, name) DO UPDATE SET (key_version, sealed, written_at, review_at) =
 			(excluded.key_version, excluded.sealed, excluded.written_at, excluded.review_at)`,
-		owners, names, sealed, temporary, v.version, firstReview)
+		owners, names, sealed, temporary, versions, firstReview)
 	if err != nil {
 		return fmt.Errorf("write to the vault: %w", err)
 	}
@@ -86,14 +90,18 @@ func (v *Vault) writeAll(ctx context.Context, calls []*batch.Call[write, struct{
 
 // Get returns an entry's content, or ErrNotFound.
 func (v *Vault) Get(ctx context.Context, slot Slot) ([]byte, error) {
-	var sealed []byte
-	err := v.pool.QueryRow(ctx, "SELECT sealed FROM daybook.vault WHERE owner = $1 AND name = $2", database.UUID(slot.Owner), slot.Name).Scan(&sealed)
+	var (
+		version int
+		sealed  []byte
+	)
+	err := v.pool.QueryRow(ctx, "SELECT key_version, sealed FROM daybook.vault WHERE owner = $1 AND name = $2", database.UUID(slot.Owner), slot.Name).
+		Scan(&version, &sealed)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, ErrNotFound
 	} else if err != nil {
 		return nil, fmt.Errorf("read from the vault: %w", err)
 	}
-	return v.open(slot, sealed)
+	return v.open(ctx, slot, version, sealed)
 }
 
 // Discard deletes an owner's temporary entries that have not been written for minAge.

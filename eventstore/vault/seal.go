@@ -3,13 +3,33 @@ package vault
 import (
 	"crypto/aes"
 	"crypto/cipher"
+	"crypto/hkdf"
+	"crypto/sha256"
 	"fmt"
 )
 
+// rootSlot is no entry's: a row of vault_keys holds what is sealed for it.
+var rootSlot = Slot{Name: "root"}
+
+// key is a secret in one of the versions that a database has had.
+type key struct {
+	version int
+	secret  string
+	salt    []byte
+}
+
+func derive(secret, salt []byte, purpose string) []byte {
+	derived, err := hkdf.Key(sha256.New, secret, salt, purpose, sha256.Size)
+	if err != nil {
+		panic(err) // only for lengths that are never asked for here
+	}
+	return derived
+}
+
 // sealer gives each owner a key of its own. One key for all would, at a token
 // for every payment, outlive the number of random nonces that AES-GCM allows.
-func (v *Vault) sealer(slot Slot) cipher.AEAD {
-	block, err := aes.NewCipher(v.Key("entries of " + slot.Owner.String()))
+func (k *key) sealer(slot Slot) cipher.AEAD {
+	block, err := aes.NewCipher(derive([]byte(k.secret), k.salt, "entries of "+slot.Owner.String()))
 	if err != nil {
 		panic(err) // only for a key of another length
 	}
@@ -20,12 +40,12 @@ func (v *Vault) sealer(slot Slot) cipher.AEAD {
 	return sealer
 }
 
-func (v *Vault) seal(slot Slot, content []byte) []byte {
-	return v.sealer(slot).Seal(nil, nil, content, slot.binding())
+func (k *key) seal(slot Slot, content []byte) []byte {
+	return k.sealer(slot).Seal(nil, nil, content, slot.binding())
 }
 
-func (v *Vault) open(slot Slot, sealed []byte) ([]byte, error) {
-	content, err := v.sealer(slot).Open(nil, nil, sealed, slot.binding())
+func (k *key) open(slot Slot, sealed []byte) ([]byte, error) {
+	content, err := k.sealer(slot).Open(nil, nil, sealed, slot.binding())
 	if err != nil {
 		return nil, fmt.Errorf("open an entry of %s: %w", slot.Owner, err)
 	}

@@ -77,9 +77,9 @@ func TestDerivationNeverChanges(t *testing.T) {
 	t.Parallel()
 	pool := testdb.Pool(t)
 	open(t, pool)
-	_, err := pool.Exec(t.Context(), "UPDATE daybook.vault_keys SET salt = 'salt', proof = decode($1, 'hex')",
-		"5d4b8cbf2c97bc4187c55d64229c5cbfe6eca8fc268eaf661ad902cd3e5d338b")
+	_, err := pool.Exec(t.Context(), "UPDATE daybook.vault_keys SET salt = 'salt', sealed_root = decode($1, 'hex')",
+		"1a0a1d394042c2a04a548c300643dbcd30163d14e14a870dac957694cdbf1a14")
 	require.NoError(t, err)
 
-	require.Equal(t, "1da0287932477c989ae7a9e17bf37a0b64a4487b71e7d2cf99178b5683354db3", hex.EncodeToString(open(t, pool).Key("test")))
+	require.Equal(t, "362c67abf6398fdb9137dd9aa88643c440e8e57d6bf341056e9816516426e79a", hex.EncodeToString(open(t, pool).Key("test")))
 }
