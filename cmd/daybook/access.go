@@ -43,7 +43,7 @@ func (c *createTenantCommand) Run(ctx context.Context, flags storageFlags, log *
 }
 
 type createKeyCommand struct {
-	Tenant domain.TenantName `required:"" help:"The tenant's name."`
+	Tenant domain.TenantName `required:"" placeholder:"NAME" help:"The tenant's name."`
 	Role   domain.Role       `required:"" enum:"read,write,admin" help:"One of ${enum}."`
 	Name   domain.Actor      `required:"" placeholder:"WHO" help:"Who holds the key: the actor on its events."`
 }
@@ -64,7 +64,7 @@ func printNewKey(ctx context.Context, access *commands.Access, tenant domain.Ten
 }
 
 type listKeysCommand struct {
-	Tenant domain.TenantName `required:"" help:"The tenant's name."`
+	Tenant domain.TenantName `required:"" placeholder:"NAME" help:"The tenant's name."`
 }
 
 func (c *listKeysCommand) Run(ctx context.Context, flags storageFlags, log *slog.Logger) error {
@@ -99,7 +99,7 @@ func printKeys(keys []domain.Key) error {
 
 type revokeKeyCommand struct {
 	Key    string            `arg:"" help:"The key's ID, as 'keys list' shows it, or the key itself."`
-	Tenant domain.TenantName `help:"Refuse unless the key is this tenant's."`
+	Tenant domain.TenantName `placeholder:"NAME" help:"Refuse unless the key is this tenant's."`
 }
 
 func (c *revokeKeyCommand) Run(ctx context.Context, flags storageFlags, log *slog.Logger) error {

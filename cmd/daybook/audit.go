@@ -135,7 +135,7 @@ func (c *auditVerifyCommand) Run(ctx context.Context) error {
 }
 
 type auditRekeyCommand struct {
-	Tenant domain.TenantName `required:"" help:"The tenant's name."`
+	Tenant domain.TenantName `required:"" placeholder:"NAME" help:"The tenant's name."`
 }
 
 func (c *auditRekeyCommand) Run(ctx context.Context, flags storageFlags, log *slog.Logger) error {

@@ -22,7 +22,7 @@ to give it to someone you do not trust, run Daybook with --database-url.`
 
 type createViewerCommand struct {
 	Name   projections.Viewer `arg:"" help:"The role's name: lower-case letters, digits and _."`
-	Tenant domain.TenantName  `required:"" help:"The tenant whose rows it sees."`
+	Tenant domain.TenantName  `required:"" placeholder:"NAME" help:"The tenant whose rows it sees."`
 }
 
 func (c *createViewerCommand) Run(ctx context.Context, flags storageFlags, log *slog.Logger) error {

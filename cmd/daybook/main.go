@@ -34,7 +34,7 @@ type cli struct {
 	} `cmd:"" help:"Manage processors."`
 	BI struct {
 		CreateRole createViewerCommand `cmd:"" help:"Create a read-only database role that sees one tenant's rows, and print its URL."`
-		DropRole   dropViewerCommand   `cmd:"" help:"Remove such a role."`
+		DropRole   dropViewerCommand   `cmd:"" help:"Remove a read-only database role."`
 	} `cmd:"" name:"bi" help:"Manage SQL access for BI tools."`
 	Secret struct {
 		Rotate rotateSecretCommand `cmd:"" help:"Replace the secret that seals the vault, while the nodes go on."`
@@ -46,19 +46,26 @@ type cli struct {
 	Version   versionCommand   `cmd:"" help:"Print the program's version."`
 }
 
+func grammar() []kong.Option {
+	return []kong.Option{
+		kong.Name("daybook"),
+		kong.Description("A payments ledger in which a command may arrive any number of times and money moves once."),
+		kong.DefaultEnvars("DAYBOOK"),
+		kong.Vars{"projections": fmt.Sprint(projections.Names())},
+		kong.Help(printHelp),
+		kong.ShortUsageOnError(),
+	}
+}
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
 	var flags cli
-	command := kong.Parse(&flags,
-		kong.Name("daybook"),
-		kong.Description("A payments ledger in which a command may arrive any number of times and money moves once."),
-		kong.DefaultEnvars("DAYBOOK"),
-		kong.Vars{"projections": fmt.Sprint(projections.Names())},
-		kong.ShortUsageOnError(),
-		kong.BindTo(ctx, (*context.Context)(nil)),
-	)
+	if len(os.Args) == 1 {
+		os.Args = append(os.Args, "--help")
+	}
+	command := kong.Parse(&flags, append(grammar(), kong.BindTo(ctx, (*context.Context)(nil)))...)
 	log := slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: flags.LogLevel}))
 	command.FatalIfErrorf(command.Run(flags.Storage, log))
 }

@@ -30,14 +30,14 @@ func connectProcessor(kind domain.ProcessorKind, settings processor.Settings) (p
 
 type processorName struct {
 	Name   domain.Processor  `arg:"" help:"The processor's name, as payments give it."`
-	Tenant domain.TenantName `required:"" help:"The tenant's name."`
+	Tenant domain.TenantName `required:"" placeholder:"NAME" help:"The tenant's name."`
 }
 
 // connectionFlags take secrets from files, since anyone on the machine can read a command line.
 type connectionFlags struct {
-	URL               string               `env:"DAYBOOK_PROCESSOR_URL" help:"The processor's address. Required for the kind http."`
+	URL               string               `env:"DAYBOOK_PROCESSOR_URL" placeholder:"URL" help:"The processor's address. Required for the kind http."`
 	AllowHTTP         bool                 `help:"Allow an address without TLS that is not on this machine."`
-	SecretFile        kong.FileContentFlag `placeholder:"FILE" help:"Holds Stripe's API key, or for the kind http a shared secret of your own (whsec_…)."`
+	SecretFile        kong.FileContentFlag `env:"DAYBOOK_PROCESSOR_SECRET_FILE" placeholder:"FILE" help:"Holds Stripe's API key, or for the kind http a shared secret of your own (whsec_…)."`
 	WebhookSecretFile kong.FileContentFlag `placeholder:"FILE" help:"Holds Stripe's webhook secrets, one on each line."`
 }
 
@@ -79,7 +79,7 @@ func inTheClear(address string) bool {
 
 type addProcessorCommand struct {
 	processorName
-	Kind domain.ProcessorKind `required:"" enum:"external,http,stripe" help:"One of ${enum}."`
+	Kind domain.ProcessorKind `required:"" enum:"external,http,stripe" placeholder:"KIND" help:"One of ${enum}."`
 	connectionFlags
 }
 
