@@ -28,12 +28,13 @@ func TestHelpShowsOnlyTheFlagsThatApply(t *testing.T) {
 
 func TestExamplesAreShownAndUseRealFlags(t *testing.T) {
 	example := regexp.MustCompile(`(?m)^\tdaybook ([^>\n]*)`)
+	file := regexp.MustCompile(`\S+\.(pem|csv|key|whsec|secret)\b`) // the parser opens these
 	for command, detail := range details {
 		assert.Contains(t, helpOf(t, command), strings.TrimSpace(example.FindString(detail)), command)
 		lines := example.FindAllStringSubmatch(strings.ReplaceAll(detail, "\\\n", ""), -1)
 		require.NotEmpty(t, lines, command)
 		for _, line := range lines {
-			parsed, err := kong.Trace(kong.Must(new(cli), grammar()...), strings.Fields(line[1]))
+			parsed, err := kong.Trace(kong.Must(new(cli), grammar()...), strings.Fields(file.ReplaceAllString(line[1], "help.go")))
 			require.NoError(t, err)
 			assert.NoError(t, parsed.Error, line[0])
 		}

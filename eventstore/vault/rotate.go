@@ -66,11 +66,12 @@ func (v *Vault) retireBefore(ctx context.Context, k *key) error {
 	var deadline time.Time
 	for {
 		resealed, err := v.resealSome(ctx, k)
-		if err != nil {
+		switch {
+		case err != nil:
 			return fmt.Errorf("seal the entries anew: %w", err)
-		} else if resealed == resealPage {
+		case resealed == resealPage:
 			continue
-		} else if deadline.IsZero() {
+		case deadline.IsZero():
 			deadline = time.Now().Add(retirePatience)
 		}
 		_, err = v.pool.Exec(ctx, "DELETE FROM daybook.vault_keys WHERE version < $1", k.version)

@@ -45,12 +45,11 @@ func sale(key, behaviours string) rig.Request {
 }
 
 // pay sends a request until it has succeeded.
-func pay(t *testing.T, client *rig.Client, request rig.Request) rig.Answer {
+func pay(t *testing.T, client *rig.Client, request rig.Request) {
 	t.Helper()
 	answer, err := client.Persist(request)
 	require.NoError(t, err)
 	require.Equal(t, http.StatusCreated, answer.Status, answer.Body)
-	return answer
 }
 
 // fetch is for what rig.Client cannot reach. It requires a 200.

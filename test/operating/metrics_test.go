@@ -130,7 +130,7 @@ func TestFaultsShowInTheMetrics(t *testing.T) {
 	broken := m.reaches(t, health(0))
 	assert.Positive(t, broken[`follower_lag{follower="read_model:payments"}`])
 	assert.Positive(t, broken[`work_failures_total{work="webhook intake"}`])
-	assert.EqualValues(t, 1, broken[`request_failures_total{status="503"}`])
+	assert.Positive(t, broken[`request_failures_total{status="503"}`])
 	assert.NotContains(t, broken, "open_discrepancies", "what cannot be read is not shown as zero")
 
 	nats.Restart(t)

@@ -71,7 +71,9 @@ func TestTLS(t *testing.T) {
 		response, err := browser.Do(request)
 		require.NoError(t, err)
 		require.NoError(t, response.Body.Close())
-		rig.Await(t, "the webhook", func() bool { return strings.Contains(fetch(t, browser, url+"/v1/events"), "processor_webhook.received") })
+		rig.Await(t, "the webhook", func() bool {
+			return strings.Contains(fetch(t, browser, url+"/v1/events"), "processor_webhook.received")
+		})
 	})
 
 	t.Run("the program's own clients check the certificate", func(t *testing.T) {
