@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -33,6 +34,8 @@ type Follower struct {
 	wake     chan struct{}
 	head     sharedHead
 	progress progress
+	// effort is nil until this node has applied a batch.
+	effort atomic.Pointer[effort]
 	// resting holds the projections that failed, until their next try.
 	resting map[Name]time.Time
 }
@@ -80,14 +83,19 @@ func (f *Follower) step(ctx context.Context) (more bool, err error) {
 	if err != nil || len(f.groups(at, head)) == 0 {
 		return false, err
 	}
+	var (
+		began   time.Time
+		leading batch
+	)
 	err = database.Locked(ctx, f.pool, database.ReadModelLock, func(tx pgx.Tx) error {
+		began = time.Now()
 		if at, err = readCheckpoints(ctx, tx); err != nil {
 			return err
 		}
 		if err := liveSchema.use(ctx, tx); err != nil {
 			return err
 		}
-		more, err = f.applyAll(ctx, tx, at, head)
+		leading, more, err = f.applyAll(ctx, tx, at, head)
 		return err
 	})
 	if database.StateOf(err) == database.LockNotAvailable {
@@ -95,6 +103,7 @@ func (f *Follower) step(ctx context.Context) (more bool, err error) {
 	}
 	if err == nil {
 		f.progress.publish(at)
+		f.noteEffort(leading, time.Since(began))
 	}
 	return more, err
 }
@@ -137,24 +146,28 @@ func (f *Follower) groups(at checkpoints, head eventstore.Position) map[eventsto
 }
 
 // applyAll gives each group a batch, and moves the checkpoints in the database and in at.
-func (f *Follower) applyAll(ctx context.Context, tx pgx.Tx, at checkpoints, head eventstore.Position) (more bool, err error) {
-	groups := f.groups(at, head)
+// It returns the batch of the foremost read models, if they had one.
+func (f *Follower) applyAll(ctx context.Context, tx pgx.Tx, at checkpoints, head eventstore.Position) (leading batch, more bool, err error) {
+	groups, foremost := f.groups(at, head), at.foremost()
 	for _, position := range slices.Backward(slices.Sorted(maps.Keys(groups))) {
 		// A group stops where the one ahead of it is, and from then on they are one.
 		b, err := readBatch(ctx, f.store, position, at.next(position))
 		if err != nil {
-			return false, err
+			return batch{}, false, err
 		}
 		if err := b.applyTo(ctx, tx, groups[position]); err != nil {
-			return false, err
+			return batch{}, false, err
 		}
 		if err := advance(ctx, tx, groups[position], b); err != nil {
-			return false, err
+			return batch{}, false, err
 		}
 		for _, p := range groups[position] {
 			at[p.name] = b.through
 		}
+		if position == foremost {
+			leading = b
+		}
 		more = more || b.through < head
 	}
-	return more, nil
+	return leading, more, nil
 }
