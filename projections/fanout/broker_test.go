@@ -25,7 +25,7 @@ func startBroker(t *testing.T) *broker {
 }
 
 func (b *broker) start(t *testing.T, dir string) {
-	s, err := server.NewServer(&server.Options{JetStream: true, StoreDir: dir, NoSigs: true, DontListen: true})
+	s, err := server.NewServer(&server.Options{JetStream: true, JetStreamMaxStore: EmbeddedBytes, StoreDir: dir, NoSigs: true, DontListen: true})
 	require.NoError(t, err)
 	s.Start()
 	t.Cleanup(func() { s.Shutdown(); s.WaitForShutdown() })

@@ -5,6 +5,7 @@
 package fanout
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/time/rate"
 
 	"daybook/eventstore"
 	"daybook/eventstore/database"
@@ -27,6 +29,8 @@ const (
 	interval     = 25 * time.Millisecond
 	stepTimeout  = 5 * time.Second
 	failurePause = time.Second
+	// complainEvery is how often an outage is logged while it lasts.
+	complainEvery = time.Minute
 	// inspectEvery is how soon an idle relay notices that its stream has changed.
 	inspectEvery = time.Second
 	// maxBatch is JetStream's limit for an atomic batch.
@@ -71,13 +75,18 @@ func New(ctx context.Context, conn *nats.Conn, replicas int, store eventstore.St
 // Run relays until ctx ends.
 func (r *Relay) Run(ctx context.Context) {
 	defer r.lease.Release(ctx)
+	var outage *rate.Sometimes // nil while all is well
 	for ctx.Err() == nil {
 		more, err := r.step(ctx)
 		pause := interval
 		if err != nil && ctx.Err() == nil {
-			r.log.Error("events are not reaching NATS", "error", err)
+			outage = cmp.Or(outage, &rate.Sometimes{Interval: complainEvery})
+			outage.Do(func() { r.log.Error("events are not reaching NATS", "error", err) })
 			r.stream.Store(nil)
 			r.cursor, pause = nil, failurePause
+		} else if err == nil && outage != nil {
+			r.log.Info("events are reaching NATS again")
+			outage = nil
 		}
 		if !more {
 			select {

@@ -14,6 +14,8 @@ const StreamName = "DAYBOOK"
 
 const (
 	retention = 7 * 24 * time.Hour
+	// EmbeddedBytes bounds the stream of a NATS inside this process, which shares its disk with the log. The oldest messages make way.
+	EmbeddedBytes = 2 << 30
 	// The relay's own guards keep it from publishing twice. A long window would
 	// only cost NATS memory for every message, and delay a refill.
 	duplicateWindow = 5 * time.Second
@@ -54,7 +56,7 @@ func (r *Relay) inspect(ctx context.Context) (*stream, error) {
 		r.log.Info("creating the NATS stream, to be filled from the start of the log")
 		handle, err = r.js.CreateStream(ctx, jetstream.StreamConfig{
 			Name: StreamName, Subjects: []string{subjectPrefix + ">"}, Storage: jetstream.FileStorage,
-			Replicas: r.replicas, AllowAtomicPublish: r.replicas > 1, MaxAge: retention, Duplicates: duplicateWindow,
+			Replicas: r.replicas, AllowAtomicPublish: r.replicas > 1, MaxAge: retention, MaxBytes: r.maxBytes(), Duplicates: duplicateWindow,
 		})
 	}
 	if err != nil {
@@ -71,4 +73,12 @@ func (r *Relay) inspect(ctx context.Context) (*stream, error) {
 		name: info.Created.UTC().Format(time.RFC3339Nano), replicated: info.Config.Replicas > 1,
 		state: info.State, seen: time.Now(), handle: handle,
 	}, nil
+}
+
+// maxBytes leaves the size of any other stream to the operator of its NATS.
+func (r *Relay) maxBytes() int64 {
+	if r.js.Conn().Opts.InProcessServer != nil {
+		return EmbeddedBytes
+	}
+	return -1
 }

@@ -2,6 +2,7 @@
 package localnats
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -9,16 +10,22 @@ import (
 	"net"
 	"net/url"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
+
+	"daybook/projections/fanout"
 )
 
 const (
 	startTimeout   = time.Minute
 	relayUser      = "relay"
 	subscriberUser = "daybook"
+	// maxStore leaves subscribers' own streams as much as Daybook's. NATS's default, a share of
+	// the disk that is free at the start, would refuse Daybook's stream on a disk that is nearly full.
+	maxStore = 2 * fanout.EmbeddedBytes
 )
 
 // Config says where NATS keeps its streams, and who else may connect.
@@ -36,6 +43,8 @@ type Server struct {
 	server        *server.Server
 	config        Config
 	relayPassword string
+	stopWatching  context.CancelFunc
+	watching      sync.WaitGroup
 }
 
 // Start returns once NATS accepts connections.
@@ -51,10 +60,13 @@ func Start(config Config) (*Server, error) {
 	log := &logger{log: config.Log.With("component", "nats"), fatal: make(chan error, 1)}
 	s.server.SetLogger(log, false, false)
 	s.server.Start()
+	ctx, cancel := context.WithCancel(context.Background())
+	s.stopWatching = cancel
 	if err := s.awaitReady(log.fatal); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("start NATS: %w", err)
 	}
+	s.watching.Go(func() { s.watch(ctx) })
 	return s, nil
 }
 
@@ -62,7 +74,7 @@ func (s *Server) options() (*server.Options, error) {
 	// Subscribers may use JetStream freely, but only the relay may say that money moved.
 	noForging := &server.Permissions{Publish: &server.SubjectPermission{Deny: []string{"daybook.>"}}}
 	options := &server.Options{
-		JetStream: true, StoreDir: s.config.Dir, NoSigs: true, DontListen: s.config.Listen == "",
+		JetStream: true, JetStreamMaxStore: maxStore, StoreDir: s.config.Dir, NoSigs: true, DontListen: s.config.Listen == "",
 		Users: []*server.User{
 			{Username: relayUser, Password: s.relayPassword},
 			{Username: subscriberUser, Password: s.config.Password, Permissions: noForging},
@@ -120,6 +132,8 @@ func (s *Server) URL() string {
 
 // Close stops the server and waits for it.
 func (s *Server) Close() {
+	s.stopWatching()
+	s.watching.Wait()
 	s.server.Shutdown()
 	s.server.WaitForShutdown()
 }
