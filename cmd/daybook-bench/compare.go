@@ -6,14 +6,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/jackc/pgx/v5/pgxpool"
-
-	"daybook/cmd/daybook/localpg"
 )
 
 type compareCommand struct {
@@ -21,75 +17,52 @@ type compareCommand struct {
 	Duration    time.Duration `default:"10s" help:"How long to run each load."`
 	Connections int           `default:"64" help:"Connections in the loads that have many."`
 	Dir         string        `default:"." type:"existingdir" help:"Where to keep the data meanwhile. It should be a real disk."`
-	Only        []string      `placeholder:"LOAD" enum:"${loads}" help:"Run only these of ${loads}. Payments always run, and reconcile and audit only if named."`
+	Only        []string      `placeholder:"LOAD" enum:"${loads}" help:"Run only these of ${loads}. Payments always run, and reconcile and audit only if named. With --stored: share, routes, cli and audit."`
 	Lines       int64         `default:"1000000" help:"Lines in the settlement file of the load reconcile."`
-	Stored      int64         `placeholder:"N" help:"In place of the loads, store N payments and time queries on them."`
+	Stored      int64         `placeholder:"N" help:"In place of the loads, store N payments, compare the rate with an empty ledger's, and time every route and command."`
+
+	peerFlags `group:"Other ledgers"`
 }
 
 func (c *compareCommand) Validate() error {
-	if c.Connections < 1 || c.Duration <= 0 || c.Lines < 1 {
+	switch {
+	case c.Connections < 1 || c.Duration <= 0 || c.Lines < 1:
 		return errors.New("--connections, --duration and --lines must be above zero")
+	case c.Stored < 0 || c.Stored%storedUnit != 0:
+		return fmt.Errorf("--stored must be a multiple of %d", storedUnit)
+	case c.Stored > 0 && len(c.peers()) > 0:
+		return errors.New("--stored measures no other ledger")
+	case (c.BlnkQueued && c.Blnk == "") || (c.FormanceFewest && c.Formance == ""):
+		return errors.New("--blnk-queued needs --blnk, and --formance-fewest needs --formance")
 	}
 	return nil
 }
 
-// bench is one run: one PostgreSQL, and the ledgers on it one after the other.
-type bench struct {
-	*compareCommand
-	dir, databaseURL string
-	pool             *pgxpool.Pool
-	postmaster       int
-	report           report
-	// keys numbers the loads, so that each has idempotency keys of its own.
-	keys int
+func (c *compareCommand) Run(ctx context.Context) error {
+	debug.SetGCPercent(400) // the load's own time is taken from what it measures
+	return c.withBench(ctx, func(b *bench) error {
+		if err := b.describe(ctx); err != nil {
+			return err
+		} else if c.Stored > 0 {
+			return b.withDaybook(ctx, func(w *workloads) error { return w.measureStored(ctx) })
+		}
+		return b.compare(ctx)
+	})
 }
 
-func (c *compareCommand) Run(ctx context.Context) error {
-	dir, err := os.MkdirTemp(c.Dir, "daybook-bench-")
-	if err != nil {
+// compare runs the peers before Daybook can leave PostgreSQL any work that would slow them. A queued
+// one comes last, because it stays busy for long after. The textbook design runs twice, and keeps its better figures.
+func (b *bench) compare(ctx context.Context) error {
+	if err := b.measurePeers(ctx, b.peers()); err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	cluster, err := localpg.Open(ctx, dir)
-	if err != nil {
-		return err
-	}
-	defer cluster.Close()
-	pool, err := pgxpool.New(ctx, cluster.URL())
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-
-	b := &bench{compareCommand: c, dir: dir, databaseURL: cluster.URL(), pool: pool}
-	if b.postmaster, err = findPostmaster(ctx, pool); err != nil {
-		return err
-	}
-	if err := b.describe(ctx); err != nil {
-		return err
-	}
-	if c.Stored > 0 {
-		return b.measureQueries(ctx)
-	}
-	// The textbook design runs before and after, and keeps its better figures.
 	for _, measure := range []func(context.Context) error{b.measureTextbook, b.measureDaybook, b.measureTextbook} {
 		if err := measure(ctx); err != nil {
 			return err
 		}
 	}
-	return b.report.print(os.Stdout)
-}
-
-func (b *bench) describe(ctx context.Context) error {
-	var version, fsync, commit string
-	err := b.pool.QueryRow(ctx, "SELECT current_setting('server_version'), current_setting('fsync'), current_setting('synchronous_commit')").
-		Scan(&version, &fsync, &commit)
-	fmt.Printf("PostgreSQL %s, fsync %s, synchronous_commit %s; %s for each load\n", version, fsync, commit, b.Duration)
-	return err
-}
-
-func (b *bench) meterFor(server *process) meter {
-	return meter{server: server.command.Process.Pid, postmaster: b.postmaster}
+	err := b.measurePeers(ctx, b.queuedPeers())
+	return errors.Join(err, b.report.print(os.Stdout))
 }
 
 func (b *bench) measureTextbook(ctx context.Context) error {
@@ -112,77 +85,70 @@ func (b *bench) measureTextbook(ctx context.Context) error {
 }
 
 func (b *bench) measureDaybook(ctx context.Context) error {
-	d, err := startDaybook(ctx, b.Daybook, filepath.Join(b.dir, "node"), b.databaseURL)
-	if err != nil {
-		return err
-	}
-	defer d.stop()
-	w := &workloads{bench: b, daybook: d}
-	if err := w.payments(ctx); err != nil {
-		return fmt.Errorf("payments: %w", err)
-	}
-	for _, l := range furtherLoads {
-		if (len(b.Only) == 0 && l.name != "reconcile") || slices.Contains(b.Only, l.name) {
-			if err := l.run(w, ctx); err != nil {
-				return fmt.Errorf("%s: %w", l.name, err)
-			}
+	return b.withDaybook(ctx, func(w *workloads) error {
+		if err := w.payments(ctx); err != nil {
+			return fmt.Errorf("payments: %w", err)
 		}
-	}
-	if err := w.audit(ctx); err != nil {
-		return err
-	}
-	return w.checkBooks(ctx)
+		if err := w.runWanted(ctx, furtherLoads); err != nil {
+			return err
+		}
+		return errors.Join(w.checkBooks(ctx), w.timings.print(os.Stdout))
+	})
 }
 
-var furtherLoads = []struct {
+// The loads that are named in more than one place.
+const (
+	repeatsLoad   = "repeats"
+	balancesLoad  = "balances"
+	transfersLoad = "transfers"
+	batchesLoad   = "batches"
+	reconcileLoad = "reconcile"
+	auditLoad     = "audit"
+)
+
+// stage is a part of a run that --only can name.
+type stage struct {
 	name string
 	run  func(*workloads, context.Context) error
-}{
+}
+
+var furtherLoads = []stage{
 	{"rebuild", (*workloads).rebuild},
-	{"repeats", (*workloads).repeats},
+	{repeatsLoad, (*workloads).repeats},
 	{"captures", (*workloads).captures},
-	{"balances", (*workloads).balances},
-	{"transfers", (*workloads).transfers},
-	{"batches", (*workloads).batches},
+	{balancesLoad, (*workloads).balances},
+	{transfersLoad, (*workloads).transfers},
+	{batchesLoad, (*workloads).batches},
 	{"sandbox", (*workloads).sandboxPayments},
-	{"reconcile", (*workloads).reconcile},
+	{reconcileLoad, (*workloads).reconcile},
 	{"webhooks", (*workloads).webhooks},
+	{auditLoad, (*workloads).audit},
 }
 
 func loadNames() string {
-	names := []string{"payments", auditLoad}
-	for _, l := range furtherLoads {
-		names = append(names, l.name)
+	names := []string{"payments"}
+	for _, s := range slices.Concat(furtherLoads, storedStages) {
+		if !slices.Contains(names, s.name) {
+			names = append(names, s.name)
+		}
 	}
 	return strings.Join(names, ",")
 }
 
-const (
-	saleAmount = 1000
-	saleBody   = `{"amount":1000,"currency":"USD","processor":"external"}`
-)
-
-// sell warms a ledger up, and then measures new payments into one account on many connections and on one.
-func (b *bench) sell(ctx context.Context, ledger load) (many, one measurement, sold int64, err error) {
-	run := func(connections int, duration time.Duration) (m measurement) {
-		if err == nil {
-			ledger.connections, ledger.duration, ledger.request = connections, duration, b.creating(saleBody)
-			m, err = ledger.run(ctx)
-			sold += m.count
-		}
-		return m
+func (c *compareCommand) wants(name string) bool {
+	if len(c.Only) > 0 {
+		return slices.Contains(c.Only, name)
 	}
-	run(b.Connections, b.Duration/10)
-	many = run(b.Connections, b.Duration)
-	one = run(1, b.Duration/2)
-	return many, one, sold, err
+	return c.Stored > 0 || (name != reconcileLoad && name != auditLoad)
 }
 
-// creating returns requests for new payments, with keys that no other load has.
-func (b *bench) creating(body string) func(int64) request {
-	b.keys++
-	prefix := b.keys
-	return func(n int64) request {
-		return request{path: "/v1/payments", key: fmt.Sprintf("load-%d-%012d", prefix, n), body: body}
+func (w *workloads) runWanted(ctx context.Context, stages []stage) error {
+	for _, s := range stages {
+		if w.wants(s.name) {
+			if err := s.run(w, ctx); err != nil {
+				return fmt.Errorf("%s: %w", s.name, err)
+			}
+		}
 	}
+	return nil
 }

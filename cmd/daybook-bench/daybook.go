@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -41,9 +40,7 @@ func startDaybook(ctx context.Context, binary, dir, databaseURL string) (*dayboo
 	if d.apiKey, err = d.run(ctx, "tenants", "create", tenantName); err != nil {
 		return nil, err
 	}
-	d.process, err = start(d.command(ctx, "serve", "--listen", "127.0.0.1:0", "--nats-listen", "127.0.0.1:0", "--rate-limit", "10000000",
-		"--webhook-allow", "127.0.0.1/32"))
-	if err != nil {
+	if err := d.serve(ctx); err != nil {
 		return nil, err
 	}
 	var first struct {
@@ -56,6 +53,17 @@ func startDaybook(ctx context.Context, binary, dir, databaseURL string) (*dayboo
 	d.tenant = first.Data[0].Tenant
 	return d, nil
 }
+
+func (d *daybook) serve(ctx context.Context) error {
+	server, err := start(d.command(ctx, "serve", "--listen", "127.0.0.1:0", "--nats-listen", "127.0.0.1:0", "--rate-limit", "10000000",
+		"--webhook-allow", "127.0.0.1/32"))
+	if err == nil {
+		d.process = server
+	}
+	return err
+}
+
+func (d *daybook) url() string { return "http://" + d.address }
 
 func (d *daybook) command(ctx context.Context, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, d.binary, args...)
@@ -79,16 +87,16 @@ func get[T any](ctx context.Context, d *daybook, path string, into *T) error {
 }
 
 func fetch[T any](ctx context.Context, address, bearer, path string, into *T) error {
-	c, err := dial(ctx, address, bearer)
-	if err != nil {
+	return connect(ctx, address, bearer, func(c *connection) error { return decode(c, request{path: path}, into) })
+}
+
+func (d *daybook) text(ctx context.Context, path string) (text string, err error) {
+	err = connect(ctx, d.address, d.apiKey, func(c *connection) error {
+		body, err := c.send(request{path: path})
+		text = string(body)
 		return err
-	}
-	defer c.Close()
-	body, err := c.send(request{path: path})
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(body, into)
+	})
+	return text, err
 }
 
 // settle waits until every read model and NATS hold all that has been acknowledged.

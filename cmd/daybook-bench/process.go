@@ -55,15 +55,20 @@ func watchLog(log io.Reader, listening chan<- string) {
 	}
 }
 
+func (p *process) pid() int { return p.command.Process.Pid }
+
 func (p *process) stop() {
 	_ = p.command.Process.Signal(syscall.SIGTERM) // fails only if it has ended already
 	<-p.logEnd
 	_ = p.command.Wait()
 }
 
-// until polls a condition for up to a few minutes.
+// patience bounds every wait for a server.
+const patience = 5 * time.Minute
+
+// until polls a condition.
 func until(ctx context.Context, what string, met func() (bool, error)) error {
-	for deadline := time.Now().Add(5 * time.Minute); time.Now().Before(deadline) && ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline) && ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
 		if ok, err := met(); ok || err != nil {
 			return err
 		}

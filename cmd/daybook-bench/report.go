@@ -1,12 +1,19 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
+)
+
+const (
+	rateHeadings = "connections\ta second\tp50 ms\tp99 ms\t"
+	cpuHeadings  = "CPU µs: server\tPostgreSQL\tload\t"
 )
 
 type row struct {
@@ -19,8 +26,8 @@ type row struct {
 type report struct {
 	textbookMany, textbookOne row
 	textbookSold              int64
-	paymentsMany, paymentsOne row
 	rows                      []row
+	peers                     []peerResult
 	notes                     []string
 }
 
@@ -34,10 +41,6 @@ func (r *report) addTextbook(connections int, many, one measurement, sold int64)
 	r.textbookSold += sold
 }
 
-func (r *report) addPayments(connections int, many, one measurement) {
-	r.paymentsMany, r.paymentsOne = row{"payments", connections, many}, row{"payments", 1, one}
-}
-
 func (r *report) add(work string, connections int, m measurement) {
 	r.rows = append(r.rows, row{work, connections, m})
 }
@@ -46,25 +49,53 @@ func (r *report) note(format string, args ...any) {
 	r.notes = append(r.notes, fmt.Sprintf(format, args...))
 }
 
+// find returns Daybook's figures for work that has been measured.
+func (r *report) find(work string) row {
+	return r.rows[slices.IndexFunc(r.rows, func(row row) bool { return row.work == work })]
+}
+
 func (r *report) print(to io.Writer) error {
-	table := tabwriter.NewWriter(to, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(table, "\nwork\tconnections\ta second\tp50 ms\tp99 ms\tratio to T\tCPU µs: server\tPostgreSQL\tload\t")
-	t := r.textbookMany.rate()
-	for _, row := range append([]row{r.textbookMany, r.textbookOne, r.paymentsMany, r.paymentsOne}, r.rows...) {
-		connections := ""
-		if row.connections > 0 {
-			connections = strconv.Itoa(row.connections)
+	table, t := newTable(to, "work\t"+rateHeadings+cpuHeadings+"ratio to T\t  target"), r.textbookMany.rate()
+	for _, row := range append([]row{r.textbookMany, r.textbookOne}, r.rows...) {
+		fmt.Fprintf(table, "%s%s%.1f\t  %s\n", row.cells(), row.cpuCells(), row.rate()/t, targets[row.work].judge(row.measurement, t))
+	}
+	for _, peer := range r.peers {
+		fmt.Fprintf(table, "\n%s\t%srefused\tDaybook's rate, times this\t\n", peer.name, rateHeadings)
+		for _, row := range peer.rows {
+			fmt.Fprintf(table, "%s%d\t%.1f\t\n", row.cells(), row.refused, r.find(row.work).rate()/row.rate())
 		}
-		fmt.Fprintf(table, "%s\t%s\t%.0f\t%s\t%s\t%.1f\t%s\t%s\t%s\t\n",
-			row.work, connections, row.rate(), milliseconds(row.p50), milliseconds(row.p99), row.rate()/t,
-			row.each(row.cpu.server), row.each(row.cpu.database), row.each(row.cpu.load))
 	}
-	if err := table.Flush(); err != nil {
-		return err
-	}
-	_, err := fmt.Fprintf(to, "\nPayments: %.1f times the textbook design's rate; on one connection, %.2f times its median latency.\n%s\n",
-		r.paymentsMany.rate()/t, float64(r.paymentsOne.p50)/float64(r.textbookOne.p50), strings.Join(r.notes, "\n"))
+	fmt.Fprintf(table, "\nOn one connection, a payment takes %.2f times the textbook design's median.\n",
+		float64(r.find(workOneByOne).p50)/float64(r.textbookOne.p50))
+	return errors.Join(table.Flush(), r.printNotes(to))
+}
+
+func (r *report) printNotes(to io.Writer) error {
+	_, err := fmt.Fprintln(to, strings.Join(r.notes, "\n"))
 	return err
+}
+
+func newTable(to io.Writer, headings string) *tabwriter.Writer {
+	table := tabwriter.NewWriter(to, 0, 0, 2, ' ', tabwriter.AlignRight)
+	fmt.Fprintln(table, "\n"+headings)
+	return table
+}
+
+func (r row) cells() string {
+	connections := ""
+	if r.connections > 0 {
+		connections = strconv.Itoa(r.connections)
+	}
+	return fmt.Sprintf("%s\t%s\t%.0f\t%s\t%s\t", r.work, connections, r.rate(), milliseconds(r.p50), milliseconds(r.p99))
+}
+
+// cpuCells gives the time spent on each command.
+func (m measurement) cpuCells() string {
+	if m.cpu == (cpuTime{}) {
+		return "\t\t\t"
+	}
+	each := func(total time.Duration) float64 { return float64(total.Microseconds()) / float64(m.count) }
+	return fmt.Sprintf("%.1f\t%.1f\t%.1f\t", each(m.cpu.server), each(m.cpu.database), each(m.cpu.load))
 }
 
 func milliseconds(d time.Duration) string {
@@ -72,12 +103,4 @@ func milliseconds(d time.Duration) string {
 		return ""
 	}
 	return fmt.Sprintf("%.2f", d.Seconds()*1000)
-}
-
-// each gives the share of one command in a total, in microseconds.
-func (m measurement) each(total time.Duration) string {
-	if m.cpu == (cpuTime{}) {
-		return ""
-	}
-	return fmt.Sprintf("%.1f", float64(total.Microseconds())/float64(m.count))
 }

@@ -32,8 +32,8 @@ func (w *workloads) sandboxPayments(ctx context.Context) error {
 	}
 	w.report.add("sandbox payments, no delay", sandboxConnections, fast)
 	w.report.add(fmt.Sprintf("sandbox payments, %d ms delay", sandboxDelay.Milliseconds()), sandboxConnections, slow)
-	w.report.note("Sandbox payments with delay: %.0f%% of the lower of %.0f a second and the rate with none (the target is 80%%).",
-		100*slow.rate()/min(sandboxCeiling, fast.rate()), sandboxCeiling)
+	w.report.note("Sandbox payments with delay, of the lower of %.0f a second and the rate with none: %s",
+		sandboxCeiling, judgeShare(slow.rate()/min(sandboxCeiling, fast.rate())))
 	return nil
 }
 
@@ -64,20 +64,29 @@ func (w *workloads) sellThroughSandbox(ctx context.Context, name domain.Processo
 }
 
 func (d *daybook) addSandbox(ctx context.Context, name domain.Processor, secret string, delay time.Duration) (*process, error) {
-	secretFile := filepath.Join(d.dir, string(name)+".secret")
-	if err := os.WriteFile(secretFile, []byte(secret), 0o600); err != nil {
+	secretFile, err := d.writeSecret(name, secret)
+	if err != nil {
 		return nil, err
 	}
 	box, err := start(d.command(ctx, "sandbox", "--listen", "127.0.0.1:0", "--secret-file", secretFile, "--delay", delay.String()))
 	if err != nil {
 		return nil, err
 	}
-	_, err = d.run(ctx, "processors", "add", string(name), "--tenant", tenantName, "--kind", "http", "--url", "http://"+box.address, "--secret-file", secretFile)
-	if err != nil {
+	if err := d.addProcessor(ctx, name, "http://"+box.address, secretFile); err != nil {
 		box.stop()
 		return nil, err
 	}
 	return box, nil
+}
+
+func (d *daybook) writeSecret(name domain.Processor, secret string) (path string, err error) {
+	path = filepath.Join(d.dir, string(name)+".secret")
+	return path, os.WriteFile(path, []byte(secret), 0o600)
+}
+
+func (d *daybook) addProcessor(ctx context.Context, name domain.Processor, url, secretFile string) error {
+	_, err := d.run(ctx, "processors", "add", string(name), "--tenant", tenantName, "--kind", "http", "--url", url, "--secret-file", secretFile)
+	return err
 }
 
 // checkSandbox holds a sandbox's own books, and its account in the ledger, against what was acknowledged.

@@ -1,20 +1,22 @@
 package main
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
-	"path/filepath"
+	"os"
 	"strings"
 	"time"
-
-	"daybook/domain"
 )
 
 const (
+	// fillParts is the number of times that the fill stops to report.
+	fillParts  = 10
+	storedUnit = fillParts * batchSize
+	// debitEvery is how many payments are stored for each transfer, hold or payout.
+	debitEvery = 10
 	// oddEvery is how rare each kind of odd payment is among the stored ones.
-	oddEvery      = 5000
-	queryRequests = 30
+	oddEvery = 5000
 )
 
 var oddPayments = []string{
@@ -22,85 +24,99 @@ var oddPayments = []string{
 	`"currency":"USD","metadata":{"campaign":"spring"}`, `"currency":"USD","reference":"invoice-7"`,
 }
 
-func storedKey(n int64) string { return fmt.Sprint("stored-", n) }
+var storedStages = []stage{
+	{"share", (*workloads).share},
+	{"routes", (*workloads).timeRoutes},
+	{"cli", (*workloads).timeCommands},
+	{auditLoad, (*workloads).audit},
+}
 
-// measureQueries stores payments, and then times fresh queries one at a time.
-func (b *bench) measureQueries(ctx context.Context) error {
-	d, err := startDaybook(ctx, b.Daybook, filepath.Join(b.dir, "node"), b.databaseURL)
-	if err != nil {
-		return err
-	}
-	defer d.stop()
-	w := &workloads{bench: b, daybook: d}
-	if err := w.store(ctx); err != nil {
+// measureStored makes a large ledger, and measures it. What has been timed is printed even if something fails.
+func (w *workloads) measureStored(ctx context.Context) error {
+	if err := w.fill(ctx); err != nil {
 		return fmt.Errorf("store the payments: %w", err)
 	}
-	paths, err := w.queryPaths(ctx)
-	if err != nil {
+	err := w.runWanted(ctx, storedStages)
+	return errors.Join(err, w.timings.print(os.Stdout), w.report.printNotes(os.Stdout))
+}
+
+// fill stores the payments without a pause, and shows whether the rate or the memory changes as they grow.
+func (w *workloads) fill(ctx context.Context) error {
+	if err := w.prepare(ctx, 1, func(int64) request { return request{path: "/v1/accounts", key: "seller", body: `{"name":"seller"}`} }); err != nil {
 		return err
 	}
-	fmt.Printf("\n%8s %8s  with %d payments stored\n", "p50 ms", "max ms", b.Stored)
-	for _, path := range paths {
-		l := w.load(func(int64) request { return request{path: path} })
-		l.connections, l.limit, l.settle = 1, queryRequests, nil
-		m, err := l.run(ctx)
+	var held [fillParts]memory
+	part := w.Stored / fillParts
+	for i := range int64(fillParts) {
+		var m measurement
+		var err error
+		held[i], err = watchMemory(w.daybook.pid(), func() (err error) {
+			m, err = w.store(ctx, part, func(n int64) request { return storedPayment(i*part + n) })
+			return err
+		})
 		if err != nil {
 			return err
 		}
-		fmt.Printf("%8s %8s  %s\n", milliseconds(m.p50), milliseconds(m.p99), path)
+		fmt.Printf("%9d stored, %6.0f a second; %s\n", (i+1)*part, m.rate(), held[i])
 	}
-	return w.audit(ctx)
-}
-
-func (w *workloads) store(ctx context.Context) error {
-	err := w.prepare(ctx, 1, func(int64) request { return request{path: "/v1/accounts", key: "seller", body: `{"name":"seller"}`} })
+	// In the first part the heap is still finding its size.
+	fmt.Printf("Daybook and its NATS in the second tenth: %s\nIn the last tenth: %s\n", held[1], judgeMemory(held[fillParts-1]))
+	bytes, err := w.storedBytes(ctx)
 	if err != nil {
 		return err
 	}
-	l := w.load(w.storedBatch)
-	l.connections, l.limit, l.duration = batchConnections, (w.Stored+batchSize-1)/batchSize, 24*time.Hour
-	l.check = func(answer []byte) bool { return bytes.HasSuffix(answer, []byte(`"failed":0,"pending":0}`+"\n")) }
-	if _, err := l.run(ctx); err != nil {
-		return err
-	}
-	_, err = w.pool.Exec(ctx, "ANALYZE") // as autovacuum would within a minute
+	fmt.Println("PostgreSQL bytes for each payment, all tables:", judgeBytes(bytes/w.Stored))
+	return w.analyze(ctx)
+}
+
+// store sends at least count commands, in whole batches.
+func (w *workloads) store(ctx context.Context, count int64, commands func(int64) request) (measurement, error) {
+	l := w.batched(commands)
+	l.limit, l.duration = (count+batchSize-1)/batchSize, 24*time.Hour
+	m, err := l.run(ctx)
+	m.count *= batchSize
+	return m, err
+}
+
+// analyze does what autovacuum would within a minute.
+func (w *workloads) analyze(ctx context.Context) error {
+	_, err := w.pool.Exec(ctx, "ANALYZE")
 	return err
 }
 
-func (w *workloads) storedBatch(number int64) request {
-	var commands []string
-	for n := number * batchSize; n < min((number+1)*batchSize, w.Stored); n++ {
-		body := saleBody
-		if odd := n % oddEvery; odd < int64(len(oddPayments)) {
-			body = `{"amount":1000,"processor":"external",` + oddPayments[odd] + `}`
-		}
-		commands = append(commands, `{"idempotency_key":"`+storedKey(n)+`","path":"/v1/payments","body":`+body+`}`)
+func storedKey(n int64) string { return fmt.Sprint("stored-", n) }
+
+func storedPayment(n int64) request {
+	body := saleBody
+	if odd := n % oddEvery; odd < int64(len(oddPayments)) {
+		body = `{"amount":1000,"processor":"external",` + oddPayments[odd] + `}`
 	}
-	return request{path: "/v1/batch", key: "unused", body: `{"commands":[` + strings.Join(commands, ",") + `]}`}
+	return request{path: "/v1/payments", key: storedKey(n), body: body}
 }
 
-// queryPaths aims at the middle of the history, which is as far as can be from both its ends.
-func (w *workloads) queryPaths(ctx context.Context) ([]string, error) {
-	key := storedKey(w.Stored / 2)
-	id := domain.IdempotencyKey(key).Operation(w.daybook.tenant, domain.ScopePayment)
-	var payment domain.Payment
-	if err := get(ctx, w.daybook, "/v1/payments/"+domain.PaymentID(id).String(), &payment); err != nil {
-		return nil, err
+// storeDebits gives the lists of transfers, holds and payouts something to search.
+func (w *workloads) storeDebits(ctx context.Context) error {
+	if err := w.openWallets(ctx); err != nil {
+		return err
 	}
-	return strings.Fields(strings.NewReplacer(
-		"TIME", payment.CreatedAt.Format(time.RFC3339Nano), "EVENT", domain.EventID(id).String(), "PAYMENT", payment.ID.String(), "KEY", key,
-	).Replace(`
-		/v1/balances /v1/balances?as_of=TIME /v1/balances?account=main&as_of=TIME
-		/v1/reports/trial-balance?as_of=TIME&basis=effective /v1/reports/daily?tz=Asia/Kathmandu
-		/v1/payments /v1/payments?cursor=EVENT /v1/payments?to=TIME /v1/payments?from=TIME
-		/v1/payments?status=authorized /v1/payments?status=refunded /v1/payments?status=captured&cursor=EVENT
-		/v1/payments?currency=KWD /v1/payments?currency=JPY /v1/payments?currency=USD&to=TIME
-		/v1/payments?account=seller /v1/payments?account=main&currency=KWD /v1/payments?reference=invoice-7
-		/v1/payments?metadata[campaign]=spring /v1/payments?metadata[campaign]=none&to=TIME
-		/v1/operations?type=authorize /v1/operations?type=refund /v1/operations?status=unknown /v1/operations?payment_id=PAYMENT
-		/v1/entries?cursor=EVENT.0 /v1/entries?from=TIME /v1/entries?account=seller /v1/entries?currency=KWD /v1/entries?payment_id=PAYMENT
-		/v1/accounts/main/entries /v1/accounts/main/entries?from=TIME /v1/accounts/main/entries?currency=KWD
-		/v1/accounts/seller/entries /v1/accounts/processor:external/entries?cursor=EVENT.0
-		/v1/events?cursor=EVENT /v1/events?type=payment.authorized /v1/events?actor=nobody
-		/v1/search?q=PAYMENT /v1/search?q=KEY /v1/search?q=invoice-7 /v1/search?q=nothing`)), nil
+	if _, err := w.store(ctx, w.Stored/debitEvery, storedDebit); err != nil {
+		return err
+	}
+	return w.analyze(ctx)
+}
+
+// storedDebit is a hold one time in ten, as often a payout, and otherwise a transfer.
+func storedDebit(n int64) request {
+	r := request{path: "/v1/transfers", key: storedKey(n), body: transferBody(n, wallets)}
+	switch n % 10 {
+	case 0:
+		r.path = "/v1/holds"
+	case 1:
+		from, _ := pickWallets(n, wallets)
+		r.path, r.body = "/v1/payouts", fmt.Sprintf(`{"account":"wallet:%d","amount":100,"currency":"USD","processor":"external"}`, from)
+	}
+	if n%oddEvery < 10 {
+		r.body = strings.TrimSuffix(r.body, "}") + `,"reference":"order-7","metadata":{"campaign":"spring"}}`
+	}
+	return r
 }

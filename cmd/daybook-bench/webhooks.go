@@ -50,7 +50,7 @@ func (w *workloads) webhooks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w.report.note("Webhooks while another endpoint hangs: %.0f%% of the rate without it (the target is 80%%).", 100*beside.rate()/alone.rate())
+	w.report.note("Webhooks while another endpoint hangs, of the rate without it: %s", judgeShare(beside.rate()/alone.rate()))
 	return w.unsubscribe(ctx, healthy.URL, hanging.URL)
 }
 

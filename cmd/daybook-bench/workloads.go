@@ -13,6 +13,7 @@ import (
 type workloads struct {
 	*bench
 	daybook *daybook
+	timings timings
 
 	sold, captured, refunded int64
 	// otherEntries are those that leave main alone.
@@ -41,25 +42,33 @@ func (w *workloads) prepare(ctx context.Context, n int64, requests func(int64) r
 }
 
 func (w *workloads) payments(ctx context.Context) error {
-	many, one, sold, err := w.sell(ctx, w.load(nil))
+	var many, one measurement
+	held, err := watchMemory(w.daybook.pid(), func() (err error) {
+		many, one, w.sold, err = w.sell(ctx, w.load(nil))
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	w.sold += sold
-	w.report.addPayments(w.Connections, many, one)
+	w.report.add(workPayments, w.Connections, many)
+	w.report.add(workOneByOne, 1, one)
+	w.report.note("Daybook and its NATS during the payments: %s", judgeMemory(held))
+	bytes, err := w.storedBytes(ctx)
+	w.report.note("PostgreSQL bytes for each payment, all tables: %s", judgeBytes(bytes/w.sold))
+	return err
+}
 
-	var bytes int64
+func (w *workloads) storedBytes(ctx context.Context) (bytes int64, err error) {
 	err = w.pool.QueryRow(ctx, `
 		SELECT sum(pg_total_relation_size(oid)) FROM pg_class
 		WHERE relkind = 'r' AND starts_with(relnamespace::regnamespace::text, 'daybook')`).Scan(&bytes)
-	w.report.note("PostgreSQL bytes for each payment, all tables: %d", bytes/sold)
-	return err
+	return bytes, err
 }
 
 func (w *workloads) rebuild(ctx context.Context) error {
 	finish := w.meterFor(w.daybook.process).start()
 	_, err := w.daybook.run(ctx, "rebuild")
-	w.report.add("rebuild, in payments", 0, finish(w.sold))
+	w.report.add(workRebuild, 0, finish(w.sold))
 	return err
 }
 
@@ -70,14 +79,14 @@ func (w *workloads) repeats(ctx context.Context) error {
 		return err
 	}
 	w.sold += keys
-	_, err := w.measure(ctx, "repeats of used keys", w.load(func(n int64) request { return sale(n % keys) }))
+	_, err := w.measure(ctx, workRepeats, w.load(func(n int64) request { return sale(n % keys) }))
 	return err
 }
 
 // captures captures a unit of each of many payments, and then refunds it.
 func (w *workloads) captures(ctx context.Context) (err error) {
 	payments := max(w.sold/4, 1)
-	authorize := w.creating(`{"amount":1000,"currency":"USD","processor":"external","capture":"manual"}`)
+	authorize := w.creating(manualBody)
 	if err := w.prepare(ctx, payments, authorize); err != nil {
 		return err
 	}
@@ -89,14 +98,9 @@ func (w *workloads) captures(ctx context.Context) (err error) {
 		l.limit = limit
 		return l
 	}
-	if w.captured, err = w.measure(ctx, "captures", change("captures", payments)); err != nil {
+	if w.captured, err = w.measure(ctx, workCaptures, change("captures", payments)); err != nil {
 		return err
 	}
-	w.refunded, err = w.measure(ctx, "refunds", change("refunds", w.captured))
-	return err
-}
-
-func (w *workloads) balances(ctx context.Context) error {
-	_, err := w.measure(ctx, "fresh balance reads", w.load(func(int64) request { return request{path: "/v1/balances?account=main"} }))
+	w.refunded, err = w.measure(ctx, workRefunds, change("refunds", w.captured))
 	return err
 }
