@@ -105,11 +105,12 @@ func (a *Access) RevokeKey(ctx context.Context, actor domain.Actor, key domain.K
 	return nil // already revoked
 }
 
-// Note puts in the tenant's log an administrative act that has taken effect outside it.
+// Note puts in the tenant's log an administrative act whose effect is outside it. Call it just before the act
+// takes effect: a crash may then leave a record of an act that has to be repeated, but never an act with no record.
 func (a *Access) Note(ctx context.Context, actor domain.Actor, tenant domain.TenantID, act domain.Fact) error {
 	id := domain.EventID(uuid.New())
 	if err := a.journal.record(ctx, domain.Header{ID: id, Tenant: tenant, Subject: domain.AdminSubject(id), Actor: actor}, a.now(), act); err != nil {
-		return fmt.Errorf("it was done, but the log may lack its %s event: %w", act.Type(), err)
+		return fmt.Errorf("nothing was done, because its %s event was not confirmed: %w", act.Type(), err)
 	}
 	return nil
 }

@@ -34,7 +34,8 @@ func (v Viewer) Validate() error {
 func (v Viewer) quoted() string { return pgx.Identifier{string(v)}.Sanitize() }
 
 // Create makes the role and returns its password. It never takes over an existing role, which may have other rights.
-func (v Viewer) Create(ctx context.Context, pool *pgxpool.Pool, tenant domain.TenantID) (password string, err error) {
+// It calls record just before it commits, and makes nothing if that fails.
+func (v Viewer) Create(ctx context.Context, pool *pgxpool.Pool, tenant domain.TenantID, record func() error) (password string, err error) {
 	password = rand.Text()
 	verifier, err := scramVerifier(password)
 	if err != nil {
@@ -53,24 +54,28 @@ func (v Viewer) Create(ctx context.Context, pool *pgxpool.Pool, tenant domain.Te
 			_, err = tx.Exec(ctx, "INSERT INTO daybook.viewers VALUES ($1, $2) ON CONFLICT (role) DO UPDATE SET tenant = excluded.tenant",
 				string(v), database.UUID(tenant))
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return record()
 	})
 }
 
-// Drop removes a role that Create made, and returns the tenant whose rows it saw.
-func (v Viewer) Drop(ctx context.Context, pool *pgxpool.Pool) (domain.TenantID, error) {
-	var tenant [16]byte
-	err := pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
+// Drop removes a role that Create made. Just before it commits, it calls record with the tenant whose rows the role saw.
+func (v Viewer) Drop(ctx context.Context, pool *pgxpool.Pool, record func(domain.TenantID) error) error {
+	return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
+		var tenant [16]byte
 		err := tx.QueryRow(ctx, "DELETE FROM daybook.viewers WHERE role = $1 RETURNING tenant", string(v)).Scan(&tenant)
 		if errors.Is(err, pgx.ErrNoRows) {
 			return fmt.Errorf("%s is not a role that Daybook has made", v)
 		} else if err != nil {
 			return err
 		}
-		_, err = tx.Exec(ctx, fmt.Sprintf("REVOKE USAGE ON SCHEMA daybook_bi FROM %[1]s; DROP ROLE %[1]s", v.quoted()))
-		return err
+		if _, err := tx.Exec(ctx, fmt.Sprintf("REVOKE USAGE ON SCHEMA daybook_bi FROM %[1]s; DROP ROLE %[1]s", v.quoted())); err != nil {
+			return err
+		}
+		return record(tenant)
 	})
-	return tenant, err
 }
 
 // scramVerifier hashes a password as PostgreSQL would, so that it is in no statement that the server might log.

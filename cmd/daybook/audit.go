@@ -144,13 +144,9 @@ func (c *auditRekeyCommand) Run(ctx context.Context, flags storageFlags, log *sl
 		if err != nil {
 			return err
 		}
-		if err := signer.Rekey(ctx, tenant); err != nil {
-			return err
-		}
-		key, err := signer.VerifierKey(ctx, tenant)
-		if err == nil {
-			err = s.access().Note(ctx, operator(), tenant, &domain.CheckpointRekeyed{VerifierKey: key})
-		}
+		key, err := signer.Rekey(ctx, tenant, func(key string) error {
+			return s.access().Note(ctx, operator(), tenant, &domain.CheckpointRekeyed{VerifierKey: key})
+		})
 		if err == nil {
 			_, err = fmt.Println(key)
 		}

@@ -27,13 +27,11 @@ type createViewerCommand struct {
 
 func (c *createViewerCommand) Run(ctx context.Context, flags storageFlags, log *slog.Logger) error {
 	return flags.withTenant(ctx, log, c.Tenant, func(s *storage, tenant domain.TenantID) error {
-		password, err := c.Name.Create(ctx, s.pool, tenant)
+		password, err := c.Name.Create(ctx, s.pool, tenant, func() error {
+			return s.access().Note(ctx, operator(), tenant, &domain.BIRoleCreated{Name: string(c.Name)})
+		})
 		if err != nil {
 			return fmt.Errorf("create the role, which takes a database user with CREATEROLE: %w", err)
-		}
-		// Nobody learns the password of a role that the log does not show.
-		if err := s.access().Note(ctx, operator(), tenant, &domain.BIRoleCreated{Name: string(c.Name)}); err != nil {
-			return fmt.Errorf("drop the role and create it again: %w", err)
 		}
 		fmt.Fprintln(os.Stderr, "Connect with this URL, which cannot be shown again. The views are in the schema daybook_bi.")
 		if s.private != nil {
@@ -65,9 +63,7 @@ func (c *dropViewerCommand) Run(ctx context.Context, flags storageFlags, log *sl
 		return err
 	}
 	defer s.close()
-	tenant, err := c.Name.Drop(ctx, s.pool)
-	if err != nil {
-		return err
-	}
-	return s.access().Note(ctx, operator(), tenant, &domain.BIRoleDropped{Name: string(c.Name)})
+	return c.Name.Drop(ctx, s.pool, func(tenant domain.TenantID) error {
+		return s.access().Note(ctx, operator(), tenant, &domain.BIRoleDropped{Name: string(c.Name)})
+	})
 }

@@ -43,16 +43,26 @@ func (n *Notary) VerifierKey(ctx context.Context, tenant domain.TenantID) (strin
 	return keys.Verifier, err
 }
 
-// Rekey destroys the tenant's key and forgets what it signed. The next key has another origin.
-func (n *Notary) Rekey(ctx context.Context, tenant domain.TenantID) error {
-	var era string
-	err := n.pool.QueryRow(ctx, "DELETE FROM daybook.signed_trees WHERE tenant = $1 RETURNING era", database.UUID(tenant)).Scan(&era)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil
-	} else if err != nil {
-		return err
+// Rekey gives the tenant a key with another origin, destroys the old one and forgets what that signed.
+// It calls record with the new verifier key before that key can sign, and keeps the old one if record fails.
+func (n *Notary) Rekey(ctx context.Context, tenant domain.TenantID, record func(verifierKey string) error) (string, error) {
+	old, err := n.recall(ctx, tenant)
+	if err != nil {
+		return "", err
 	}
-	return n.vault.Forget(ctx, keySlot(tenant, era))
+	era, keys, err := n.draw(ctx, tenant)
+	if err != nil {
+		return "", err
+	}
+	if err := record(keys.Verifier); err != nil {
+		return "", errors.Join(err, n.vault.Forget(ctx, keySlot(tenant, era)))
+	}
+	_, err = n.pool.Exec(ctx, "UPDATE daybook.signed_trees SET (era, size, root) = ($2, DEFAULT, DEFAULT) WHERE tenant = $1",
+		database.OneMessage, database.UUID(tenant), era)
+	if err != nil {
+		return "", err
+	}
+	return keys.Verifier, n.vault.Forget(ctx, keySlot(tenant, old.era))
 }
 
 // recall gives a tenant its key on first use.
@@ -78,16 +88,8 @@ func (n *Notary) read(ctx context.Context, tenant domain.TenantID) (last record,
 
 // begin draws a key. Of nodes that do so together, one's is kept.
 func (n *Notary) begin(ctx context.Context, tenant domain.TenantID) error {
-	era := strings.ToLower(rand.Text()[:10])
-	signer, verifier, err := note.GenerateKey(rand.Reader, merkle.Origin(tenant, era))
+	era, _, err := n.draw(ctx, tenant)
 	if err != nil {
-		return err
-	}
-	content, err := json.Marshal(keyPair{signer, verifier})
-	if err != nil {
-		return err
-	}
-	if err := n.vault.Keep(ctx, keySlot(tenant, era), content); err != nil {
 		return err
 	}
 	result, err := n.pool.Exec(ctx, "INSERT INTO daybook.signed_trees VALUES ($1, $2) ON CONFLICT DO NOTHING", database.OneMessage, database.UUID(tenant), era)
@@ -95,6 +97,19 @@ func (n *Notary) begin(ctx context.Context, tenant domain.TenantID) error {
 		return err
 	}
 	return n.vault.Forget(ctx, keySlot(tenant, era))
+}
+
+// draw puts the key of a new era in the vault.
+func (n *Notary) draw(ctx context.Context, tenant domain.TenantID) (era string, keys keyPair, err error) {
+	era = strings.ToLower(rand.Text()[:10])
+	if keys.Signer, keys.Verifier, err = note.GenerateKey(rand.Reader, merkle.Origin(tenant, era)); err != nil {
+		return "", keyPair{}, err
+	}
+	content, err := json.Marshal(keys)
+	if err != nil {
+		return "", keyPair{}, err
+	}
+	return era, keys, n.vault.Keep(ctx, keySlot(tenant, era), content)
 }
 
 func (n *Notary) keys(ctx context.Context, tenant domain.TenantID, era string) (keys keyPair, err error) {

@@ -17,7 +17,7 @@ import (
 )
 
 // commonHeaders are on any answer, so the OpenAPI file does not list them for each.
-var commonHeaders = []string{"Cache-Control", "Connection", "Content-Length", "Content-Type", "Date", "X-Content-Type-Options"}
+var commonHeaders = []string{"Cache-Control", "Connection", "Content-Length", "Content-Type", "Date", "X-Content-Type-Options", api.RequestIDHeader}
 
 type contract struct {
 	spec   *openapi3.T
