@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"strings"
@@ -39,7 +40,6 @@ func (items *batchItems) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 
 var errBatchSize = domain.Invalid("commands", "must be from 1 to %d", maxBatchCommands)
 
-// readBatch is lenient about what is inside a command, so that a fault there fails that command alone.
 func readBatch(w http.ResponseWriter, r *http.Request) (batchItems, error) {
 	if err := readParameters(r).finish(); err != nil {
 		return nil, err
@@ -48,6 +48,11 @@ func readBatch(w http.ResponseWriter, r *http.Request) (batchItems, error) {
 	if err != nil {
 		return nil, err
 	}
+	return decodeBatch(body)
+}
+
+// decodeBatch is lenient about what is inside a command, so that a fault there fails that command alone.
+func decodeBatch(body []byte) (batchItems, error) {
 	var batch struct {
 		Commands batchItems `json:"commands"`
 	}
@@ -72,7 +77,7 @@ type batchItem struct {
 func decodeBatchItem(text jsontext.Value) (item batchItem, err error) {
 	err = decodeBody(text, &item)
 	if invalid, ok := errors.AsType[*domain.InvalidError](err); ok {
-		invalid.Field = strings.TrimPrefix(invalid.Field, "body.")
+		invalid.Field = cmp.Or(strings.TrimPrefix(invalid.Field, "body."), "body")
 	}
 	return item, err
 }

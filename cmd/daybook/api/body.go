@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -17,9 +18,16 @@ import (
 	"daybook/domain"
 )
 
-const maxBodyBytes = 64 << 10
+const (
+	maxBodyBytes = 64 << 10
+	// maxFieldBytes keeps an error from sending a whole body back as a field's name. What encloses a longer one is named instead.
+	maxFieldBytes = 2 * domain.MaxNameBytes
+)
 
 func readBytes(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
+	if r.ContentLength > limit {
+		return nil, tooLarge(limit)
+	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge(limit)
@@ -41,7 +49,11 @@ func decodeBody[C any](body []byte, command *C, options ...json.Options) error {
 	case body[0] != '{':
 		return domain.Invalid("body", "must be a JSON object")
 	}
-	return blame(json.Unmarshal(body, command, append(options, json.RejectUnknownMembers(true))...))
+	err := blame(json.Unmarshal(body, command, append(options, json.RejectUnknownMembers(true))...))
+	if invalid, ok := errors.AsType[*domain.InvalidError](err); ok && len(invalid.Field) > maxFieldBytes {
+		invalid.Field = cmp.Or(invalid.Field[:max(0, strings.LastIndexByte(invalid.Field[:maxFieldBytes], '.'))], "body")
+	}
+	return err
 }
 
 // blame names the field at fault. The decoder's own messages quote values, which may be card data.
@@ -65,10 +77,7 @@ func blame(err error) error {
 }
 
 func fieldAt(pointer jsontext.Pointer) string {
-	if pointer == "" {
-		return "body"
-	}
-	return strings.Join(slices.Collect(pointer.Tokens()), ".")
+	return cmp.Or(strings.Join(slices.Collect(pointer.Tokens()), "."), "body")
 }
 
 const timeExample = "an RFC 3339 time, such as 2027-01-31T12:00:00Z"
