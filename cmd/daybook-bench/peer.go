@@ -56,7 +56,7 @@ func (b *bench) measurePeers(ctx context.Context, peers []peer) error {
 		b.report.peers = append(b.report.peers, peerResult{p.name, run.rows})
 		b.report.note("%s: its balances agree with the %d movements that it acknowledged.", p.name, run.books.movements)
 		if refused := run.books.firstRefusal; refused != nil {
-			b.report.note("%s: its first refusal: %s", p.name, refused)
+			b.report.note("%s refused %d requests in all. The first: %s", p.name, run.books.refusals, refused)
 		}
 	}
 	return nil
