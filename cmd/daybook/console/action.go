@@ -1,0 +1,138 @@
+package console
+
+import (
+	"bytes"
+	"crypto/rand"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"daybook/commands"
+	"daybook/domain"
+	"daybook/queries"
+)
+
+// action is a form that sends one of the API's commands about a subject. Its idempotency key
+// is drawn when the form is made, so however often the form is sent, it is one command.
+type action[Subject any] struct {
+	template string
+	role     domain.Role
+	// route is the command's, with the subject's ID as {id}.
+	route   string
+	load    func(*visit) (Subject, error)
+	command func(v *visit, subject Subject, reason string) (domain.Keyed, error)
+}
+
+var (
+	refund = action[domain.Payment]{
+		template: "refund", role: domain.RoleWrite, route: "/v1/payments/{id}/refunds", load: from[domain.Payment]("/v1/payments/"),
+		command: func(v *visit, payment domain.Payment, reason string) (domain.Keyed, error) {
+			amount, err := parseAmount(v.Value("amount"), payment.Currency)
+			return domain.Refund{Amount: amount, Reason: reason}, err
+		},
+	}
+	observe = action[domain.Operation]{
+		template: "observe", role: domain.RoleAdmin, route: "/v1/operations/{id}/observations", load: from[domain.Operation]("/v1/operations/"),
+		command: func(_ *visit, _ domain.Operation, reason string) (domain.Keyed, error) {
+			return domain.Observe{Reason: reason}, nil
+		},
+	}
+	resolve = action[domain.Operation]{
+		template: "resolve", role: domain.RoleAdmin, route: "/v1/operations/{id}/resolutions", load: from[domain.Operation]("/v1/operations/"),
+		command: func(v *visit, _ domain.Operation, reason string) (domain.Keyed, error) {
+			return domain.Resolve{Outcome: domain.OperationStatus(v.Value("outcome")), Reason: reason, ProcessorReference: v.Value("processor_reference")}, nil
+		},
+	}
+	resolveDiscrepancy = action[queries.Discrepancy]{
+		template: "resolve-discrepancy", role: domain.RoleAdmin, route: "/v1/discrepancies/{id}/resolutions", load: from[queries.Discrepancy]("/v1/discrepancies/"),
+		command: func(v *visit, discrepancy queries.Discrepancy, reason string) (domain.Keyed, error) {
+			switch v.Value("postings") {
+			case "proposed":
+				return domain.ResolveDiscrepancy{Reason: reason, Postings: discrepancy.Proposed}, nil
+			case "none":
+				return domain.ResolveDiscrepancy{Reason: reason}, nil
+			default:
+				return nil, domain.Invalid("postings", "must be booked or left out; choose one")
+			}
+		},
+	}
+	replay = action[addressed]{
+		template: "replay", role: domain.RoleAdmin, route: "/v1/webhook-deliveries/{id}/replays", load: fetchDelivery,
+		command: func(_ *visit, _ addressed, reason string) (domain.Keyed, error) {
+			return domain.ReplayDelivery{Reason: reason}, nil
+		},
+	}
+)
+
+func from[T any](collection string) func(*visit) (T, error) {
+	return func(v *visit) (T, error) { return fetch[T](v, collection) }
+}
+
+func (a action[Subject]) serve(v *visit) error {
+	if !v.May(a.role) {
+		return needs(a.role)
+	}
+	if v.r.Method != http.MethodPost {
+		v.values = url.Values{"key": {newKey()}} // and nothing from the address, which anyone may have written
+	} else if err := v.readForm(); err != nil {
+		return err
+	}
+	subject, err := a.load(v)
+	if err != nil {
+		return err
+	}
+	if v.r.Method == http.MethodPost {
+		done, err := a.run(v, subject)
+		if err == nil {
+			return v.redirect(address(v.Parent(), url.Values{"done": {done.String()}}))
+		}
+		if v.reject(err); v.Fault.spentKey() {
+			v.values.Set("key", newKey())
+		}
+	}
+	return show(v, a.template, &subject)
+}
+
+func (a action[Subject]) run(v *visit, subject Subject) (done domain.OperationID, err error) {
+	reason := strings.ReplaceAll(v.Value("reason"), "\r\n", "\n")
+	command, err := a.command(v, subject, reason)
+	switch {
+	case err != nil:
+		return done, err
+	case reason == "":
+		return done, domain.Invalid("reason", "is required")
+	}
+	body, err := json.Marshal(command)
+	if err != nil {
+		return done, domain.Invalid("the form", "must hold only valid Unicode")
+	}
+	var result commands.Result
+	err = ask(v, call{
+		path: strings.Replace(a.route, "{id}", v.id(), 1), body: bytes.NewReader(body),
+		header: http.Header{"Idempotency-Key": {v.Value("key")}, "Content-Type": {"application/json"}},
+	}, &result)
+	return result.Operation.ID, err
+}
+
+func newKey() string { return "console-" + rand.Text() }
+
+// spentKey reports a stored, final "no", after which a new try needs a new key. After any
+// other problem the form keeps its key, since its command may have been carried out.
+func (p *problem) spentKey() bool {
+	return p.Operation != nil && (p.Status == http.StatusUnprocessableEntity || p.Status == http.StatusPaymentRequired)
+}
+
+// Parent is the page of an action's subject.
+func (v *visit) Parent() string { return path.Dir(v.Path()) }
+
+// recallDone reads the operation that an action's redirect names, so that the notice says what the ledger does.
+func (v *visit) recallDone() {
+	var id domain.OperationID
+	var done domain.Operation
+	if id.UnmarshalText([]byte(v.Value("done"))) == nil && ask(v, call{path: "/v1/operations/" + id.String()}, &done) == nil {
+		v.Done = &done
+	}
+}
