@@ -77,7 +77,7 @@ func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *s
 		handler: site(api.Config{
 			Ledger: ledger, Access: s.access(), Reader: reader, Notary: signer, Imports: imports,
 			Readiness: readiness(follower, relay), RateLimit: c.RateLimit, Tallies: tallies, Meter: meters, Log: log,
-		}),
+		}, s.vault),
 		workers: []func(context.Context){follower.Run, relay.Run},
 	}
 	if s.private != nil {
