@@ -42,6 +42,8 @@ func (c *serveCommand) welcome(ctx context.Context, s *storage, dir dataDir, api
 
   curl %s://%s/v1/payments -H "Authorization: Bearer $(cat %s)" -H 'Idempotency-Key: first-payment' -d '{"amount": 1000, "currency": "USD", "processor": "external"}'
 
+The console is at %[1]s://%[2]s/console/ and takes the same key.
+
 `, c.TLS.scheme(), address, shellQuote(keyPath))
 	return nil
 }

@@ -182,7 +182,7 @@ func unknownTargets(t *testing.T, s shop) {
 			rig.Get("/v1/payments/%00"),
 			rig.Get("/v1/operations/nonsense"),
 			rig.Get("/v1/payments/"),
-			rig.Get("/"),
+			rig.Get("/v1"),
 		} {
 			requireProblem(t, s.Send(request), http.StatusNotFound, "not_found")
 		}
