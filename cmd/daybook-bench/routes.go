@@ -118,7 +118,7 @@ func (t *tour) noteOmissions(ctx context.Context) error {
 	for path, item := range description.Paths.Map() {
 		for method := range item.Operations() {
 			route := regexp.MustCompile("^" + method + " " + placeholder.ReplaceAllString(path, "[^/]+") + "$")
-			if !slices.ContainsFunc(t.visited, route.MatchString) {
+			if method != http.MethodHead && !slices.ContainsFunc(t.visited, route.MatchString) {
 				t.report.note("Not timed: %s %s", method, path)
 			}
 		}
