@@ -43,7 +43,7 @@ func (w *workloads) timeRoutes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	values["receiver"] = listener.URL
+	values["receiver"], values["apiKey"] = listener.URL, w.daybook.apiKey
 	t := w.newTour(values)
 	if err := t.take(ctx, slices.Concat(historyVisits, exportVisits, moneyVisits, settlementVisits, webhookVisits)); err != nil {
 		return err
@@ -52,7 +52,7 @@ func (w *workloads) timeRoutes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := t.take(ctx, []visit{notice}); err != nil {
+	if err := t.take(ctx, append([]visit{notice}, consoleVisits...)); err != nil {
 		return err
 	}
 	return t.noteOmissions(ctx)

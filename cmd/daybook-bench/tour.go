@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -118,6 +119,8 @@ func (t *tour) send(ctx context.Context, v visit) (took time.Duration, size int6
 	took = time.Since(started)
 	if answer.StatusCode >= http.StatusMultipleChoices {
 		return took, 0, &refusal{path: r.URL.Path, status: answer.StatusCode, body: start.String()}
+	} else if answer.Request.URL.Path == signInPath {
+		return took, 0, errors.New("the console asks to sign in")
 	}
 	t.remember(start.String())
 	return took, kept + rest, cmp.Or(startErr, restErr)
