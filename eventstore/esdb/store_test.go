@@ -35,7 +35,7 @@ func (url testLog) Connect(t *testing.T) eventstore.Store { return open(t, strin
 
 func (testLog) Unreliable(t *testing.T) (eventstore.Store, func([]byte)) {
 	server, store := start(t)
-	return store, server.LoseReply
+	return store, func(marker []byte) { server.LoseReply(marker) }
 }
 
 func open(t *testing.T, url string) *esdb.Store {

@@ -10,10 +10,14 @@ import (
 // Each fault strikes once. A write carries a marker if its stream's name or an event's data holds it.
 
 // LoseReply lets the next write that carries marker take effect, and answers Unavailable.
-func (s *Server) LoseReply(marker []byte) {
+// The channel is closed once it has.
+func (s *Server) LoseReply(marker []byte) <-chan struct{} {
+	lost := make(chan struct{})
 	s.faults.add(marker, func(_ context.Context, l *log, w write) (outcome, error) {
+		defer close(lost)
 		return l.append(w), errInjected
 	})
+	return lost
 }
 
 // FailWrite answers Unavailable to the next write that carries marker, and writes nothing.
