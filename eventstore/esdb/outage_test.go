@@ -109,20 +109,27 @@ func TestCallsFollowTheLeader(t *testing.T) {
 	}
 }
 
-func TestUnreachableLeaderLeaksNothingThatGrows(t *testing.T) {
-	leader := esdbtest.Start(t)
-	follower := leader.AddFollower(t)
-	store := open(t, follower.URL()+"&maxDiscoverAttempts=1&discoveryInterval=0")
-	goroutines := runtime.NumGoroutine()
-	leader.Stop()
-	for range 30 {
-		_, err := store.Head(t.Context())
-		require.Error(t, err)
-	}
-	requireGoroutines(t, goroutines+10)
+func TestLostLeaderLeaksNothingThatGrows(t *testing.T) {
+	for name, lose := range map[string]func(*esdbtest.Server){
+		"unreachable":      (*esdbtest.Server).Stop,
+		"known to be dead": (*esdbtest.Server).Die,
+	} {
+		t.Run(name, func(t *testing.T) {
+			leader := esdbtest.Start(t)
+			follower := leader.AddFollower(t)
+			store := open(t, follower.URL()+"&maxDiscoverAttempts=1&discoveryInterval=0")
+			goroutines := runtime.NumGoroutine()
+			lose(leader)
+			for range 30 {
+				_, err := store.Head(t.Context())
+				require.Error(t, err)
+			}
+			requireGoroutines(t, goroutines+10)
 
-	follower.Lead()
-	mustAppend(t, store, opening(newEvent()))
+			follower.Lead()
+			mustAppend(t, store, opening(newEvent()))
+		})
+	}
 }
 
 func TestBrokenReadIsNotAShortOne(t *testing.T) {

@@ -1,6 +1,7 @@
 package esdb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -111,13 +112,16 @@ func (p *pool) borrow(ctx context.Context) (*driver.Client, error) {
 		return nil, ctx.Err()
 	}
 	client, err := p.take(ctx)
+	if client == nil && err == nil {
+		client, err = p.connect(ctx)
+	}
 	if err != nil {
 		<-p.lent
 	}
 	return client, err
 }
 
-// take prefers the client used last, so that a quiet node needs few connections.
+// take prefers the client used last, so that a quiet node needs few connections. It returns nil if none is idle.
 func (p *pool) take(ctx context.Context) (*driver.Client, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -127,12 +131,22 @@ func (p *pool) take(ctx context.Context) (*driver.Client, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case last < 0:
-		return driver.NewClient(new(p.config))
+		return nil, nil
 	default:
 		client := p.idle[last]
 		p.idle = p.idle[:last]
 		return client, nil
 	}
+}
+
+func (p *pool) connect(ctx context.Context) (*driver.Client, error) {
+	p.mu.Lock()
+	config := p.config
+	p.mu.Unlock()
+	if err := cmp.Or(requireLeader(ctx, &config), ctx.Err()); err != nil {
+		return nil, err
+	}
+	return driver.NewClient(&config)
 }
 
 // giveBack keeps a client unless the error of its request casts doubt on its connection.
@@ -147,7 +161,6 @@ func (p *pool) giveBack(client *driver.Client, err error) {
 		return
 	case code == driver.ErrorCodeNotLeader:
 		// A lone address has turned out to be part of a cluster, so ask it for gossip from now on.
-		// A client that follows a referral to a dead leader leaks that connection.
 		p.config.DnsDiscover = len(p.config.GossipSeeds) == 0
 		p.dropIdle()
 	case status.Code(err) == codes.Unavailable:

@@ -222,7 +222,7 @@ func crashPostgres(c *campaign, _ *node) func() {
 
 // loseLeader leaves the follower referring clients to a dead leader, until it takes over.
 func loseLeader(c *campaign, _ *node) func() {
-	c.leader.Stop()
+	c.leader.Die()
 	return func() {
 		c.standby.Lead()
 		c.leader.Restart()

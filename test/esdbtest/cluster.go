@@ -125,7 +125,7 @@ type gossipService struct {
 	cluster *cluster
 }
 
-// Read vouches for the leader until another takes over: a stopped leader is one that only clients cannot reach.
+// Read vouches for the leader until it dies or another takes over: a stopped leader is one that only clients cannot reach.
 func (g gossipService) Read(context.Context, *shared.Empty) (*gossip.ClusterInfo, error) {
 	nodes, leader := g.cluster.members()
 	info := new(gossip.ClusterInfo)
@@ -133,7 +133,7 @@ func (g gossipService) Read(context.Context, *shared.Empty) (*gossip.ClusterInfo
 		host, number := node.port.endpoint()
 		member := &gossip.MemberInfo{
 			State:        gossip.MemberInfo_Follower,
-			IsAlive:      node == leader || node.port.alive(),
+			IsAlive:      (node == leader && !node.dead.Load()) || node.port.alive(),
 			HttpEndPoint: &gossip.EndPoint{Address: host, Port: uint32(number)},
 		}
 		if node == leader {

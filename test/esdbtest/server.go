@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -66,6 +67,8 @@ func WithRecentIDs(n int) Option { return func(s *settings) { s.recentIDs = n } 
 type Server struct {
 	*cluster
 	port *port
+	// dead is set while gossip says so.
+	dead atomic.Bool
 }
 
 // Start runs an empty single-node cluster until the test ends.
@@ -104,11 +107,18 @@ func (s *Server) URL() string { return s.urlOf(s.Addr()) }
 // Stop begins an outage: it breaks every connection, and each new one, until Restart.
 func (s *Server) Stop() { s.port.shut() }
 
+// Die is a Stop of which the other nodes know. If this one leads, they still refer clients to it until another does.
+func (s *Server) Die() {
+	s.dead.Store(true)
+	s.Stop()
+}
+
 // Restart serves the same data on the same port, having forgotten the recent IDs.
 func (s *Server) Restart() {
 	s.Stop()
 	s.log.forgetRecent()
 	s.port.open()
+	s.dead.Store(false)
 }
 
 // Connections counts the node's open connections.
