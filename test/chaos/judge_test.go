@@ -1,7 +1,9 @@
 package chaos_test
 
 import (
+	"bufio"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -42,6 +44,21 @@ func newFollower(c *campaign) *follower {
 	return f
 }
 
+// dump keeps as much of the log as can be read.
+func (f *follower) dump(path string) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	ctx, cancel := context.WithTimeout(context.Background(), rig.Patience)
+	defer cancel()
+	lines := bufio.NewWriter(file)
+	defer lines.Flush()
+	_, err = scan(ctx, f.store, 0, func(event []byte) { fmt.Fprintf(lines, "%s\n", event) })
+	return err
+}
+
 func (w *world) openStore() eventstore.Store {
 	if w.leader != nil {
 		store, err := esdb.Open(w.t.Context(), w.direct.EventStoreURL)
@@ -61,18 +78,25 @@ func (f *follower) run(stopping context.Context) {
 	}
 }
 
-func (f *follower) catchUp(ctx context.Context) (moved bool, _ error) {
-	head, err := f.store.Head(ctx)
-	for err == nil && f.through < head {
+func (f *follower) catchUp(ctx context.Context) (moved bool, err error) {
+	before := f.ledger.Events()
+	f.through, err = scan(ctx, f.store, f.through, f.ledger.Apply)
+	return f.ledger.Events() > before, err
+}
+
+// scan visits the events from a position to the head, and returns how far it got.
+func scan(ctx context.Context, store eventstore.Store, after eventstore.Position, visit func([]byte)) (eventstore.Position, error) {
+	head, err := store.Head(ctx)
+	for err == nil && after < head {
 		var page eventstore.Page
-		if page, err = f.store.Scan(ctx, f.through, scanSize); err == nil {
+		if page, err = store.Scan(ctx, after, scanSize); err == nil {
 			for _, record := range page.Records {
-				f.ledger.Apply(record.Data)
+				visit(record.Data)
 			}
-			f.through, moved = page.Through, moved || len(page.Records) > 0
+			after = page.Through
 		}
 	}
-	return moved, err
+	return after, err
 }
 
 // awaitStillness returns once the log shows no work left, and has stopped growing.

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"daybook/test/chaos/checker"
@@ -67,6 +69,9 @@ func newCampaign(t *testing.T, store rig.Store) *campaign {
 	t.Cleanup(func() {
 		if violations := c.verdict.String(); violations != "" {
 			t.Errorf("with seed %d:\n%s", *seedFlag, violations)
+		}
+		if t.Failed() {
+			assert.NoError(t, c.follower.dump(filepath.Join(c.evidence, "events.jsonl")))
 		}
 	})
 	return c

@@ -59,9 +59,10 @@ func (l *Ledger) applyToPayment(e *event, s step) {
 		l.requirePosted(e, "processor:"+p.processor, before.owed()-p.owed())
 		l.requirePosted(e, "pending:refunds", p.refunding-before.refunding)
 	}
+	// An expiry is sent to the processor once, and is over even if that declines it.
 	if e.Type == "payment.authorized" {
 		l.expiries[e.Stream] = e.Data.ExpiresAt
-	} else if p.held == 0 {
+	} else if p.held == 0 || e.Data.Operation.Type == "expire" {
 		delete(l.expiries, e.Stream)
 	}
 }
