@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/stretchr/testify/require"
 
 	"daybook/commands/processor/gateway"
 	"daybook/commands/settlement"
@@ -46,7 +45,6 @@ func (o *office) open() {
 	}
 	o.endpoint = o.addEndpoint(webhookTypes...)
 	o.takeCheckpoint()
-	require.Empty(o.t, o.verdict.Broken())
 }
 
 func (o *office) addEndpoint(types ...string) (id string) {

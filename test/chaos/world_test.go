@@ -52,8 +52,8 @@ type world struct {
 // node is the place of a process, and outlasts its restarts.
 type node struct {
 	*rig.Node
-	name             string
-	settings         rig.Installation
+	name               string
+	settings           rig.Installation
 	toDatabase, toNATS *netfault.Proxy
 	// address is nil while the process is dead, since its port may then be anyone's.
 	address atomic.Pointer[string]

@@ -81,6 +81,7 @@ func (l *Ledger) applyToDebit(e *event, stated statedDebit, s step) {
 	case o.Type == "payout":
 		l.requirePosted(e, stated.Account, -(s.open()+s.done())*d.Amount)
 		l.requirePosted(e, "processor:"+stated.Processor, s.done()*d.Amount)
+		l.requirePosted(e, "pending:payouts", s.open()*d.Amount)
 	}
 }
 

@@ -24,7 +24,9 @@ func (l *Ledger) JudgeReadModels(api API) {
 		compare(r, l.lines, func(line Line) string { return line.ID }, asItIs, "/v1/settlements/lines")
 		compare(r, l.debits, func(d debit) ID { return d.ID }, func(_ ID, d *debit) debit { return *d }, "/v1/transfers", "/v1/holds", "/v1/payouts")
 	})
-	lists.Go(func() { compare(r, l.payments, func(row paymentRow) ID { return row.ID }, l.paymentRow, "/v1/payments") })
+	lists.Go(func() {
+		compare(r, l.payments, func(row paymentRow) ID { return row.ID }, l.paymentRow, "/v1/payments")
+	})
 	lists.Go(func() {
 		compare(r, l.operations, func(o Operation) ID { return o.ID }, func(_ ID, o *operation) Operation { return o.Operation }, "/v1/operations")
 	})
