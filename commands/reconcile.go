@@ -3,7 +3,9 @@ package commands
 import (
 	"cmp"
 	"context"
+	"iter"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -16,7 +18,7 @@ const (
 	// chunkLines are looked up together. Each look-up waits for the read models, so an import never leaves them far behind.
 	chunkLines = 4000
 	// importWorkers is how many lines share a commit at most, and so how long a payment can be made to wait.
-	importWorkers = 256
+	importWorkers = 512
 	// importPatience is how long an import gives way to read models that have fallen behind.
 	importPatience = 2 * time.Minute
 )
@@ -50,16 +52,27 @@ func (l *Ledger) Reconcile(ctx context.Context, in Import, file *settlement.File
 	if in.DryRun && file.Lines > chunkLines {
 		chunks = l.rehearsals(ctx, in, file)
 	}
-	for chunk, err := range chunks {
-		if err == nil {
-			err = l.settleChunk(ctx, in, chunk, summary)
-		}
-		if err != nil {
-			return nil, err
-		}
-		in.Progress(summary.Lines)
+	if err := l.settleChunks(ctx, in, chunks, summary); err != nil {
+		return nil, err
 	}
 	return summary, nil
+}
+
+// settleChunks reads and looks up each chunk while the one before it is being settled.
+func (l *Ledger) settleChunks(ctx context.Context, in Import, chunks iter.Seq2[chunk, error], summary *settlement.Summary) error {
+	await := func() error { return nil }
+	for chunk, err := range chunks {
+		if err = cmp.Or(await(), err); err != nil {
+			return err
+		}
+		workers := l.settleChunk(ctx, in, chunk, summary)
+		await = func() error {
+			err := workers.Wait()
+			in.Progress(summary.Lines)
+			return err
+		}
+	}
+	return await()
 }
 
 // checkOrigin refuses a file that names another processor's operations and none of this one's.
@@ -77,28 +90,35 @@ func (l *Ledger) checkOrigin(ctx context.Context, in Import, file *settlement.Fi
 	return nil
 }
 
-// settleChunk keeps the file's order within each payment, and works on many payments at once.
-func (l *Ledger) settleChunk(ctx context.Context, in Import, c chunk, summary *settlement.Summary) error {
-	var counting sync.Mutex
+// settleChunk starts workers that keep the file's order within each payment, and work on many payments at once.
+// Each takes one group after another, since growing a new goroutine's stack costs as much as deciding a line.
+func (l *Ledger) settleChunk(ctx context.Context, in Import, c chunk, summary *settlement.Summary) *errgroup.Group {
+	var (
+		counting sync.Mutex
+		taken    atomic.Int64
+	)
+	groups := c.groups()
 	workers, ctx := errgroup.WithContext(ctx)
-	workers.SetLimit(importWorkers)
-	for _, g := range c.groups() {
+	for range min(importWorkers, len(groups)) {
 		workers.Go(func() error {
 			s := settler{l, in, map[target]stream{}}
-			for _, line := range g.lines {
-				if ctx.Err() != nil {
-					return unavailable(ctx.Err())
+			for i := taken.Add(1) - 1; i < int64(len(groups)); i = taken.Add(1) - 1 {
+				clear(s.rehearsed)
+				for _, line := range groups[i].lines {
+					if ctx.Err() != nil {
+						return unavailable(ctx.Err())
+					}
+					result, err := s.settle(ctx, groups[i].subject, domain.Settle{Processor: in.Processor, Line: *line})
+					if err != nil {
+						return err
+					}
+					counting.Lock()
+					summary.Count(*line, result.Line.Result, result.Replayed)
+					counting.Unlock()
 				}
-				result, err := s.settle(ctx, g.subject, domain.Settle{Processor: in.Processor, Line: *line})
-				if err != nil {
-					return err
-				}
-				counting.Lock()
-				summary.Count(*line, result.Line.Result, result.Replayed)
-				counting.Unlock()
 			}
 			return nil
 		})
 	}
-	return workers.Wait()
+	return workers
 }

@@ -19,7 +19,7 @@ type chunk struct {
 	other domain.Processor
 }
 
-// chunks yields an error last. A chunk is good until the next one.
+// chunks yields an error last.
 func (l *Ledger) chunks(ctx context.Context, in Import, source iter.Seq2[domain.Line, error], size int) iter.Seq2[chunk, error] {
 	return func(yield func(chunk, error) bool) {
 		var lines []domain.Line
@@ -32,7 +32,7 @@ func (l *Ledger) chunks(ctx context.Context, in Import, source iter.Seq2[domain.
 				if !yield(l.lookUp(ctx, in, lines)) {
 					return
 				}
-				lines = lines[:0]
+				lines = make([]domain.Line, 0, size)
 			}
 		}
 		yield(l.lookUp(ctx, in, lines))

@@ -94,10 +94,16 @@ func (l Line) Storable() Line {
 }
 
 func storableReference(text string) string {
-	if strings.Trim(text, "0123456789") != "" && holdsCardData(strings.ReplaceAll(text, "\x00", "")) {
+	if !strings.ContainsFunc(text, breaksWord) {
+		return text[:min(len(text), MaxNameBytes)] // as nearly all are, so the search is spared
+	} else if holdsCardData(strings.ReplaceAll(text, "\x00", "")) {
 		return ""
 	}
 	return storable(text)
+}
+
+func breaksWord(r rune) bool {
+	return r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
 }
 
 // Validate refuses a line that cannot be kept. One that merely makes no sense becomes a discrepancy.

@@ -36,7 +36,10 @@ func (o *Options) amount(text string, currency domain.Currency) (domain.Amount, 
 	if text == "" {
 		return 0, nil
 	}
-	number, sign := unsigned(amountNoise.Replace(text), currency)
+	if strings.Trim(text, "0123456789.,-") != "" {
+		text = amountNoise.Replace(text)
+	}
+	number, sign := unsigned(text, currency)
 	whole, fraction, err := o.split(number)
 	if err != nil {
 		return 0, err
@@ -64,11 +67,11 @@ func (o *Options) split(number string) (whole, fraction string, err error) {
 		if number[last] == ',' {
 			mark = Comma
 		}
-		alone := strings.IndexAny(number, "., ") == last
+		mayGroup := len(number)-last == len(",000") && strings.IndexAny(number, "., ") == last && grouped.MatchString(number)
 		switch repeated := strings.IndexByte(number, number[last]) < last; {
-		case alone && grouped.MatchString(number) && o.Decimal == "":
+		case mayGroup && o.Decimal == "":
 			return "", "", errAmbiguousAmount
-		case repeated && o.Decimal != mark, alone && grouped.MatchString(number) && o.Decimal != mark:
+		case repeated && o.Decimal != mark, mayGroup && o.Decimal != mark:
 			// The mark stands between thousands.
 		case repeated:
 			return "", "", errNotAmount

@@ -89,8 +89,11 @@ type layout struct {
 	columns  map[string]int
 }
 
-// twice stands for the place of a column whose name another has too.
-const twice = -1
+// These stand for the place of a column whose name another has too, and of one that the file lacks.
+const (
+	twice  = -1
+	absent = -2
+)
 
 // bare is a name without its letter case, and without what stands between its words.
 func bare(name string) string {
@@ -148,13 +151,14 @@ func findLayout(source *io.SectionReader) (layout, error) {
 func (l *layout) rows(source *io.SectionReader, options *Options) iter.Seq2[*row, error] {
 	return func(yield func(*row, error) bool) {
 		records, r, counted := newRecords(source, l.separator), new(row), tally{open: map[string]int{}}
+		places := map[string]int{}
 		for range l.preamble {
 			cells, _ := records.next() // findLayout has read these
-			_ = counted.note(&row{layout: l, cells: cells})
+			_ = counted.note(&row{layout: l, cells: cells, places: places})
 		}
 		for {
 			cells, err := records.next()
-			*r = row{layout: l, options: options, cells: cells, number: records.number}
+			*r = row{layout: l, options: options, cells: cells, number: records.number, places: places}
 			switch {
 			case errors.Is(err, io.EOF):
 				if err = counted.end(); err == nil {

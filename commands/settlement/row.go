@@ -18,6 +18,8 @@ type row struct {
 	options *Options
 	cells   []string
 	number  int
+	// places has the place of each column that was asked for, under the name by which it was. A file's rows share it.
+	places map[string]int
 
 	fault error
 	// doubt is a value that can be read in two ways, unless the rest of the file shows which.
@@ -69,14 +71,25 @@ func (a ambiguity) Error() string { return string(a) }
 
 // text is empty for a column that the file does not have.
 func (r *row) text(column string) string {
-	i, ok := r.columns[bare(column)]
+	i := r.place(column)
 	if i == twice && r.fault == nil {
 		r.fault = &Error{Cause: "the header has the column " + column + " twice; remove one"}
 	}
-	if !ok || i == twice || i >= len(r.cells) {
+	if i < 0 || i >= len(r.cells) {
 		return ""
 	}
 	return r.cells[i]
+}
+
+func (r *row) place(column string) int {
+	i, known := r.places[column]
+	if !known {
+		if i, known = r.columns[bare(column)]; !known {
+			i = absent
+		}
+		r.places[column] = i
+	}
+	return i
 }
 
 // first returns the first of the columns that has a value, or else the last.

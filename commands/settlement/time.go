@@ -41,6 +41,9 @@ var (
 
 // time reads a date with or without a time of day. The first date that shows the file's order sets it for the rest.
 func (o *Options) time(text string, zone *time.Location) (time.Time, error) {
+	if t, ok := standardTime(text, cmp.Or(zone, o.Zone, time.UTC)); ok {
+		return t, nil
+	}
 	parts := clockPattern.FindStringSubmatch(text)
 	if parts == nil {
 		parts = []string{text, text, "", "", "", "", ""}
@@ -61,6 +64,19 @@ func (o *Options) time(text string, zone *time.Location) (time.Time, error) {
 		hour = hour%12 + 12
 	}
 	return time.Date(day.Year(), day.Month(), day.Day(), hour, minute, second, 0, cmp.Or(zone, o.Zone, time.UTC)), nil
+}
+
+// standardTime reads the spellings that processors use, several times faster than the pattern does.
+func standardTime(text string, zone *time.Location) (time.Time, bool) {
+	layout := time.DateTime
+	switch {
+	case strings.Contains(text, "T"):
+		layout = time.RFC3339
+	case strings.Contains(text, "/"):
+		layout = "2006/01/02 15:04:05 -0700"
+	}
+	t, err := time.ParseInLocation(layout, text, zone)
+	return t.Truncate(time.Second), err == nil
 }
 
 // number reads what a pattern has found to be a few digits, or none.
