@@ -33,7 +33,8 @@ type Import struct {
 	// Progress is told how many lines are done, from the caller's goroutine.
 	Progress func(done int)
 
-	format settlement.Format
+	file  *settlement.File
+	began time.Time
 }
 
 // Reconcile imports every line of a file. Each is a command of its own, so after a failure the same call resumes.
@@ -46,29 +47,36 @@ func (l *Ledger) Reconcile(ctx context.Context, in Import, file *settlement.File
 	if err := l.checkOrigin(ctx, in, file); err != nil {
 		return nil, err
 	}
-	in.format = file.Format
-	summary := &settlement.Summary{Processor: in.Processor, Format: file.Format, DryRun: in.DryRun}
+	in.file, in.began = file, l.config.Now()
+	count := &counter{Summary: settlement.Summary{Processor: in.Processor, Format: file.Format, Completeness: file.Completeness, DryRun: in.DryRun}}
 	chunks := l.chunks(ctx, in, file.All(), chunkLines)
 	if in.DryRun && file.Lines > chunkLines {
 		chunks = l.rehearsals(ctx, in, file)
 	}
-	if err := l.settleChunks(ctx, in, chunks, summary); err != nil {
+	err := l.settleChunks(ctx, in, chunks, count)
+	if err == nil && count.hasFees && !in.DryRun {
+		count.DoubledFees, err = l.raiseDoubledFees(ctx, domain.Watch{Tenant: in.Tenant, Processor: in.Processor})
+	}
+	if err != nil {
 		return nil, err
 	}
-	return summary, nil
+	return &count.Summary, nil
 }
 
 // settleChunks reads and looks up each chunk while the one before it is being settled.
-func (l *Ledger) settleChunks(ctx context.Context, in Import, chunks iter.Seq2[chunk, error], summary *settlement.Summary) error {
+func (l *Ledger) settleChunks(ctx context.Context, in Import, chunks iter.Seq2[chunk, error], count *counter) error {
 	await := func() error { return nil }
 	for chunk, err := range chunks {
+		if err == nil {
+			chunk.like, err = l.lookalikes(ctx, in, chunk.lines)
+		}
 		if err = cmp.Or(await(), err); err != nil {
 			return err
 		}
-		workers := l.settleChunk(ctx, in, chunk, summary)
+		workers := l.settleChunk(ctx, in, chunk, count)
 		await = func() error {
 			err := workers.Wait()
-			in.Progress(summary.Lines)
+			in.Progress(count.Lines)
 			return err
 		}
 	}
@@ -92,33 +100,57 @@ func (l *Ledger) checkOrigin(ctx context.Context, in Import, file *settlement.Fi
 
 // settleChunk starts workers that keep the file's order within each payment, and work on many payments at once.
 // Each takes one group after another, since growing a new goroutine's stack costs as much as deciding a line.
-func (l *Ledger) settleChunk(ctx context.Context, in Import, c chunk, summary *settlement.Summary) *errgroup.Group {
-	var (
-		counting sync.Mutex
-		taken    atomic.Int64
-	)
-	groups := c.groups()
+func (l *Ledger) settleChunk(ctx context.Context, in Import, c chunk, count *counter) *errgroup.Group {
+	groups, taken := c.groups(), new(atomic.Int64)
 	workers, ctx := errgroup.WithContext(ctx)
 	for range min(importWorkers, len(groups)) {
-		workers.Go(func() error {
+		workers.Go(func() (err error) {
 			s := settler{l, in, map[target]stream{}}
-			for i := taken.Add(1) - 1; i < int64(len(groups)); i = taken.Add(1) - 1 {
-				clear(s.rehearsed)
-				for _, line := range groups[i].lines {
-					if ctx.Err() != nil {
-						return unavailable(ctx.Err())
-					}
-					result, err := s.settle(ctx, groups[i].subject, domain.Settle{Processor: in.Processor, Line: *line})
-					if err != nil {
-						return err
-					}
-					counting.Lock()
-					summary.Count(*line, result.Line.Result, result.Replayed)
-					counting.Unlock()
-				}
+			for i := taken.Add(1) - 1; i < int64(len(groups)) && err == nil; i = taken.Add(1) - 1 {
+				err = s.settleGroup(ctx, c, groups[i], count)
 			}
-			return nil
+			return err
 		})
 	}
 	return workers
+}
+
+func (s *settler) settleGroup(ctx context.Context, c chunk, g group, count *counter) error {
+	clear(s.rehearsed)
+	for _, line := range g.lines {
+		if ctx.Err() != nil {
+			return unavailable(ctx.Err())
+		}
+		subject, request := g.subject, domain.Settle{Processor: s.Processor, Line: *line, Like: c.like[line.ID]}
+		if request.Like != nil {
+			subject = domain.Subject{}
+		}
+		result, err := s.settle(ctx, subject, request)
+		var explained bool
+		if err == nil && result.Replayed && result.Line.Result == domain.LineDiscrepant && !s.DryRun {
+			explained, err = s.rematch(ctx, target{tenant: s.Tenant, subject: g.subject}, result.Operation.ID)
+		}
+		if err != nil {
+			return err
+		}
+		count.add(line, &result, explained)
+	}
+	return nil
+}
+
+// counter is a summary that workers share.
+type counter struct {
+	mu sync.Mutex
+	settlement.Summary
+	hasFees bool
+}
+
+func (c *counter) add(line *domain.Line, result *Result, explained bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.Count(*line, result.Line.Result, result.Replayed)
+	c.hasFees = c.hasFees || line.Kind == domain.LineFee
+	if explained {
+		c.Explained++
+	}
 }

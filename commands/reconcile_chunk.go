@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"maps"
+	"slices"
 
 	"github.com/cenkalti/backoff/v5"
 
@@ -15,6 +17,8 @@ type chunk struct {
 	lines       []domain.Line
 	byOperation map[domain.OperationID]domain.Subject
 	byReference map[string]domain.Subject
+	// like has, by a line's ID, a line of an earlier file that it may repeat.
+	like map[string]*domain.Line
 	// other is a processor, not the file's, that has one of the operations.
 	other domain.Processor
 }
@@ -54,9 +58,7 @@ func (l *Ledger) lookUp(ctx context.Context, in Import, lines []domain.Line) (ch
 			}
 		}
 	}
-	leads, err := backoff.Retry(ctx, func() ([]domain.Lead, error) {
-		return l.config.Register.Leads(ctx, in.Tenant, ids, references)
-	}, backoff.WithMaxElapsedTime(importPatience))
+	leads, err := patiently(ctx, func() ([]domain.Lead, error) { return l.config.Register.Leads(ctx, in.Tenant, ids, references) })
 	c := chunk{lines: lines, byOperation: map[domain.OperationID]domain.Subject{}, byReference: map[string]domain.Subject{}}
 	for _, lead := range leads {
 		if lead.Processor != in.Processor {
@@ -68,6 +70,41 @@ func (l *Ledger) lookUp(ctx context.Context, in Import, lines []domain.Line) (ch
 		}
 	}
 	return c, err
+}
+
+// patiently asks the read models until they have caught up.
+func patiently[T any](ctx context.Context, ask func() (T, error)) (T, error) {
+	return backoff.Retry(ctx, ask, backoff.WithMaxElapsedTime(importPatience))
+}
+
+// lookalikes finds the lines that may be earlier ones under another ID. An earlier line that the file has too is not repeated.
+func (l *Ledger) lookalikes(ctx context.Context, in Import, lines []domain.Line) (map[string]*domain.Line, error) {
+	asking := map[domain.Likeness][]*domain.Line{}
+	for i := range lines {
+		if line := &lines[i]; line.Unguarded() {
+			for _, likeness := range line.Likenesses(in.Processor) {
+				asking[likeness] = append(asking[likeness], line)
+			}
+		}
+	}
+	if len(asking) == 0 {
+		return nil, nil
+	}
+	like := map[string]*domain.Line{}
+	visit := func(earlier domain.ImportedLine) {
+		if likeness := earlier.Likeness(in.Processor); !in.file.Has(earlier.ID) {
+			asking[likeness] = slices.DeleteFunc(asking[likeness], func(line *domain.Line) bool {
+				repeats := line.MayRepeat(earlier.Line)
+				if repeats {
+					like[line.ID] = &earlier.Line
+				}
+				return repeats
+			})
+		}
+	}
+	return patiently(ctx, func() (map[string]*domain.Line, error) {
+		return like, l.config.Register.Lookalikes(ctx, in.Tenant, slices.Collect(maps.Keys(asking)), in.began, visit)
+	})
 }
 
 // group is the lines of one payment or payout, or those with one ID that are about neither.

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -25,12 +26,12 @@ type Lookout interface {
 // ReviewPolicy says how often the books are reviewed, and how long a processor may take to settle.
 type ReviewPolicy struct{ Every, OverdueAfter time.Duration }
 
-// Review raises overdue settlements and possible duplicates. Between rounds it asks nothing of the database,
-// and all but one round a day look only at what is new to this node.
+// Review matches stray lines, and raises doubled fees, overdue settlements and possible duplicates. Between rounds it
+// asks nothing of the database, and for the last two, all but one round a day look only at what is new to this node.
 func (l *Ledger) Review(lookout Lookout, policy ReviewPolicy) Chore {
 	r := &review{
 		ledger: l, lookout: lookout, policy: policy,
-		next: l.config.Now().Add(policy.Every), reached: map[domain.Watch]eventstore.Position{},
+		next: l.config.Now().Add(policy.Every), reached: map[domain.Watch]*eventstore.Position{},
 	}
 	return r.step
 }
@@ -41,38 +42,80 @@ type review struct {
 	policy  ReviewPolicy
 
 	next, afresh time.Time
-	// round has the watches that this round has yet to finish.
-	round []domain.Watch
+	// round has what this round has yet to finish.
+	round []look
 	// reached is by watch without its end. A file of earlier days makes a new watch, which starts afresh.
-	reached map[domain.Watch]eventstore.Position
+	reached map[domain.Watch]*eventstore.Position
+}
+
+// page looks at what follows a position, and says how far it got. It is done when that is no further.
+type page func(ctx context.Context, after eventstore.Position) (eventstore.Position, error)
+
+// look is one part of a round.
+type look struct {
+	page page
+	at   *eventstore.Position
 }
 
 func (r *review) step(ctx context.Context) (more bool, err error) {
-	now := r.ledger.config.Now()
 	if len(r.round) == 0 {
-		if now.Before(r.next) {
-			return false, nil
-		}
-		if !now.Before(r.afresh) {
-			r.afresh = now.Add(reviewAfresh)
-			clear(r.reached)
-		}
-		r.next = now.Add(r.policy.Every)
-		r.round, err = r.lookout.Watches(ctx, now.Add(-r.policy.Every), now.Add(-r.policy.OverdueAfter))
+		err := r.begin(ctx)
 		return len(r.round) > 0, err
 	}
-	watch := r.round[0]
-	key := domain.Watch{Tenant: watch.Tenant, Processor: watch.Processor, Since: watch.Since}
-	found, reached, err := r.lookout.Suspicions(ctx, watch, r.reached[key], suspicionBatch)
-	if err == nil {
-		err = r.raise(ctx, watch.Tenant, found)
-	}
-	if err != nil || reached == r.reached[key] {
+	look := r.round[0]
+	reached, err := look.page(ctx, *look.at)
+	if err != nil || reached == *look.at {
 		r.round = r.round[1:]
 		return true, err
 	}
-	r.reached[key] = reached
+	*look.at = reached
 	return false, nil // the pause leaves the database to payments
+}
+
+// begin plans a round if one is due. Stray lines go first, or their operations would be found overdue.
+func (r *review) begin(ctx context.Context) error {
+	now := r.ledger.config.Now()
+	if now.Before(r.next) {
+		return nil
+	}
+	if !now.Before(r.afresh) {
+		r.afresh = now.Add(reviewAfresh)
+		clear(r.reached)
+	}
+	r.next = now.Add(r.policy.Every)
+	watches, err := r.lookout.Watches(ctx, now.Add(-r.policy.Every), now.Add(-r.policy.OverdueAfter))
+	for _, w := range watches {
+		if w.Processor != "" {
+			r.round = append(r.round, look{r.strays(w), new(eventstore.Position)}, look{r.fees(w), new(eventstore.Position)})
+		}
+		key := domain.Watch{Tenant: w.Tenant, Processor: w.Processor, Since: w.Since}
+		r.reached[key] = cmp.Or(r.reached[key], new(eventstore.Position))
+		r.round = append(r.round, look{r.suspicions(w), r.reached[key]})
+	}
+	return err
+}
+
+func (r *review) strays(w domain.Watch) page {
+	return func(ctx context.Context, after eventstore.Position) (eventstore.Position, error) {
+		return r.ledger.rematchAfter(ctx, w, after)
+	}
+}
+
+func (r *review) fees(w domain.Watch) page {
+	return func(ctx context.Context, after eventstore.Position) (eventstore.Position, error) {
+		_, err := r.ledger.raiseDoubledFees(ctx, w)
+		return after, err
+	}
+}
+
+func (r *review) suspicions(w domain.Watch) page {
+	return func(ctx context.Context, after eventstore.Position) (eventstore.Position, error) {
+		found, reached, err := r.lookout.Suspicions(ctx, w, after, suspicionBatch)
+		if err == nil {
+			err = r.raise(ctx, w.Tenant, found)
+		}
+		return reached, err
+	}
 }
 
 func (r *review) raise(ctx context.Context, tenant domain.TenantID, found []domain.Suspicion) error {

@@ -3,9 +3,11 @@ package commands
 import (
 	"context"
 	"errors"
+	"time"
 
 	"daybook/commands/settlement"
 	"daybook/domain"
+	"daybook/eventstore"
 )
 
 // Register is the read model that knows in which stream to reconcile. It reflects every command acknowledged before a call.
@@ -13,6 +15,11 @@ type Register interface {
 	// Leads returns the operations that have one of the IDs or processor's references, the older of a reference first.
 	Leads(ctx context.Context, tenant domain.TenantID, ids []domain.OperationID, references []string) ([]domain.Lead, error)
 	DiscrepancySubject(ctx context.Context, tenant domain.TenantID, id domain.DiscrepancyID) (domain.Subject, error)
+	// Lookalikes visits the latest lines of each likeness that were imported before a time.
+	Lookalikes(ctx context.Context, tenant domain.TenantID, like []domain.Likeness, before time.Time, visit func(domain.ImportedLine)) error
+	// Strays looks at up to limit open discrepancies after a position, and says how far it got.
+	Strays(ctx context.Context, w domain.Watch, after eventstore.Position, limit int) ([]domain.Stray, eventstore.Position, error)
+	DoubledFees(ctx context.Context, w domain.Watch, limit int) ([]domain.DoubledFee, error)
 }
 
 // ResolveDiscrepancy closes a discrepancy on the actor's word.
@@ -79,7 +86,7 @@ func (s *settler) adoptFirst(ctx context.Context, on target, request domain.Sett
 
 // reusesID reports a line that has an earlier one's ID and figures, but is another movement.
 func (s *settler) reusesID(line, earlier domain.Line) bool {
-	if s.format == settlement.Stripe { // what it calls the payment depends on the columns that were downloaded
+	if s.file.Format == settlement.Stripe { // what it calls the payment depends on the columns that were downloaded
 		line.Parent, line.Operation = "", domain.OperationID{}
 	}
 	return line.NamesAnother(earlier)

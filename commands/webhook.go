@@ -97,8 +97,7 @@ func (l *Ledger) inspect(ctx context.Context, from lane, notice domain.Notice) e
 	case finding.Operation == domain.OperationID{} && !history.Payment.Exists():
 		return domain.ErrNotFound
 	case finding.Dispute != nil:
-		_, err = l.run(ctx, systemJob(on, domain.OperationID{}, *finding.Dispute))
-		return err
+		return l.hearDispute(ctx, on, *finding.Dispute)
 	case finding.Refund != nil:
 		evidence.Outcome = finding.Refund.Outcome
 		return l.adopt(ctx, on, from.processor.OutsideRefund(from.tenant, finding.Refund.ID), domain.AdoptRefund{Origin: finding.Refund.ID, Evidence: evidence})

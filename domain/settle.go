@@ -1,6 +1,9 @@
 package domain
 
-import "errors"
+import (
+	"cmp"
+	"errors"
+)
 
 // maxLines bounds the lines in one stream. It allows for each operation to settle and to come back.
 const maxLines = 2 * MaxOperations
@@ -44,11 +47,14 @@ type (
 		Step
 		Line ImportedLine `json:"line"`
 	}
-	// LineAssigned names the bank payout of a line that was imported before there was one.
+	// LineAssigned gives a line what did not exist when it was imported: its bank payout, or what it is about.
 	LineAssigned struct {
 		Step
 		Of   OperationID  `json:"line_operation_id"`
 		Line ImportedLine `json:"line"`
+		// Found is set if the line has found its operation or dispute, in the event's subject.
+		Found   bool        `json:"found,omitzero"`
+		Settles OperationID `json:"settles,omitzero"`
 	}
 )
 
@@ -69,6 +75,8 @@ type Settle struct {
 	Adopted bool
 	// Earlier is the line that was imported under this one's ID with other figures or references.
 	Earlier *ImportedLine
+	// Like is a line of an earlier file that this one MayRepeat. Such a line stands alone.
+	Like *Line
 }
 
 // Key is the line's identity. A line that restates an earlier one has a key for what it says.
@@ -113,7 +121,7 @@ func (c Settle) decide(h *History, at Occasion) ([]MoneyFact, error) {
 	case c.Line.Kind == LineFee:
 		following, err = h.settleFee(fact)
 	case c.Line.Kind == LineDispute && h.Payment.Exists():
-		following, err = h.settleDispute(fact, at)
+		following, err = h.settleDispute(fact, c.Line.Fee, at)
 	default:
 		following, err = h.settleOperation(fact, c.Adopted, at)
 	}
@@ -131,7 +139,7 @@ func (c Settle) alone(fact *LineImported) []MoneyFact {
 	l, p := c.Line, c.Processor
 	d := Discrepancy{ID: deriveID(string(fact.Operation.ID[:]), "discrepancy"), Processor: p, AtProcessor: l.side()}
 	net := Side{string(l.Kind), l.Net, l.Currency, l.ID}
-	switch against := p.counterpart(l.Kind); {
+	switch {
 	case c.Earlier != nil:
 		d.Kind, d.Detail = AmountDiffers, "an earlier file has this line with another type, amount, fee or currency"
 		d.InLedger, d.AtProcessor = Side{string(c.Earlier.Kind), c.Earlier.Net, c.Earlier.Currency, l.ID}, net
@@ -143,9 +151,11 @@ func (c Settle) alone(fact *LineImported) []MoneyFact {
 	case l.flaw() != "":
 		d.Kind, d.Detail, d.AtProcessor = UnexplainedLine, l.flaw(), net
 		d.Proposed = move(p.Account(), MainAccount, l.Net, l.Currency)
-	case against != "":
-		fact.Line.Result = LineBooked
-		fact.Postings = append(move(p.Account(), against, l.Gross, l.Currency), p.charge(l.Fee, l.Currency)...)
+	case c.Like != nil:
+		d.Kind, d.Detail = SettledTwice, "an earlier file has such a line with another time, batch or ID; if this is a second "+string(l.Kind)+", post it"
+		d.InLedger, d.AtProcessor, d.Proposed = Side{string(l.Kind), l.Net, l.Currency, c.Like.ID}, net, p.book(l)
+	case p.counterpart(l.Kind) != "":
+		fact.Line.Result, fact.Postings = LineBooked, p.book(l)
 		return nil
 	default:
 		amount, currency := l.moved()
@@ -155,6 +165,15 @@ func (c Settle) alone(fact *LineImported) []MoneyFact {
 	}
 	fact.Line.Result = LineDiscrepant
 	return []MoneyFact{&DiscrepancyRaised{Discrepancy: d}}
+}
+
+// book posts the whole of a line that has no operation.
+func (p Processor) book(l Line) []Posting {
+	gross := move(p.Account(), cmp.Or(p.counterpart(l.Kind), MainAccount), l.Gross, l.Currency)
+	if l.Kind == LineConversion && l.OriginalCurrency != "" {
+		gross = p.convert(l)
+	}
+	return append(gross, p.charge(l.Fee, l.Currency)...)
 }
 
 // counterpart is the account against which such a line is booked with no operation, if there is one.

@@ -6,8 +6,8 @@ import (
 )
 
 // settleDispute is settleMovement, and flags a fee that the client may have recorded apart from its movement.
-func (h *History) settleDispute(fact *LineImported, at Occasion) ([]MoneyFact, error) {
-	facts, err := h.settleMovement(fact, at)
+func (h *History) settleDispute(fact *LineImported, unbookedFee Amount, at Occasion) ([]MoneyFact, error) {
+	facts, err := h.settleMovement(fact, unbookedFee, at)
 	if err != nil {
 		return nil, err
 	}
@@ -25,22 +25,58 @@ func (h *History) settleFee(fact *LineImported) ([]MoneyFact, error) {
 	}
 	line := fact.Line.Line
 	fact.Line.Result, fact.Postings = LineBooked, fact.Line.Processor.charge(-line.Net, line.Currency)
+	recorded := h.unshownFees()
+	i := slices.IndexFunc(recorded, func(m disputeMovement) bool { return m.hasFee(line) })
+	if i < 0 {
+		i = slices.IndexFunc(recorded, func(m disputeMovement) bool {
+			return m.mayBeFeeOf(line) && !slices.ContainsFunc(h.lines, func(l keptLine) bool { return m.hasFee(l.Line) })
+		})
+	}
+	if i < 0 {
+		return nil, nil
+	}
+	fact.Line.Result = LineDiscrepant
+	return h.raiseDoubleFee(recorded[i], line), nil
+}
+
+// unshownFees returns the movements that have a fee which their own line has not.
+func (h *History) unshownFees() (recorded []disputeMovement) {
 	for _, d := range h.disputes {
 		for _, movement := range d.movements {
-			recorded := disputeMovement{movement, d.Reference, d.Currency}
-			shown := slices.ContainsFunc(h.lines, func(l keptLine) bool { return l.Movement == movement.ID && l.Fee != 0 })
-			if !shown && recorded.mayBeFeeOf(line) {
-				fact.Line.Result = LineDiscrepant
-				return h.raiseDoubleFee(recorded, line), nil
+			if movement.Fee != 0 && !slices.ContainsFunc(h.lines, func(l keptLine) bool { return l.Movement == movement.ID && l.Fee != 0 }) {
+				recorded = append(recorded, disputeMovement{movement, d.Reference, d.Currency})
 			}
 		}
 	}
-	return nil, nil
+	return recorded
+}
+
+// hasFee reports a fee line for exactly the movement's fee.
+func (m disputeMovement) hasFee(l Line) bool {
+	return l.Kind == LineFee && m.Fee == -l.Net && m.currency == l.Currency
+}
+
+// DoubledFee is a read model's finding that a fee line which names nothing has the amount of a dispute's fees.
+type DoubledFee struct {
+	Subject Subject
+	Dispute string
+	Line    Line
+}
+
+func (c DoubledFee) decide(h *History, _ Occasion) ([]MoneyFact, error) {
+	d, _ := h.dispute(c.Dispute)
+	recorded := disputeMovement{Movement{ID: d.Reference, Fee: d.Fees}, d.Reference, d.Currency}
+	if recorded.hasFee(c.Line) && len(h.unshownFees()) > 0 {
+		if facts := h.raiseDoubleFee(recorded, c.Line); len(facts) > 0 {
+			return facts, nil
+		}
+	}
+	return nil, ErrNotFound
 }
 
 // settleMovement matches a line with the dispute's movement that is booked already, or books it under the
 // line's ID, which is what the processor will call it when it is asked.
-func (h *History) settleMovement(fact *LineImported, at Occasion) ([]MoneyFact, error) {
+func (h *History) settleMovement(fact *LineImported, unbookedFee Amount, at Occasion) ([]MoneyFact, error) {
 	line, processor := fact.Line.Line, fact.Line.Processor
 	if h.Payment.Remote {
 		line.OriginalCurrency = "" // its answers give movements in the currency of settlement
@@ -48,9 +84,9 @@ func (h *History) settleMovement(fact *LineImported, at Occasion) ([]MoneyFact, 
 	amount, currency := line.moved()
 	theirs := Movement{ID: line.ID, Amount: amount}
 	if currency == line.Currency {
-		theirs.Fee = line.Fee
+		theirs.Fee = unbookedFee
 	}
-	fact.Postings = append(processor.convert(line), processor.charge(line.Fee-theirs.Fee, line.Currency)...)
+	fact.Postings = append(processor.convert(line), processor.charge(unbookedFee-theirs.Fee, line.Currency)...)
 
 	dispute, ours, booked := h.movementOf(theirs, currency)
 	if !booked {

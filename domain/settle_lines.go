@@ -40,18 +40,24 @@ func (r *reconciliation) note(fact MoneyFact) {
 	case *LineImported:
 		r.lines = append(slices.Clip(r.lines), keptLine{fact.Line, fact.Operation.ID, fact.Operation.Target})
 	case *LineAssigned:
-		r.lines = slices.Clone(r.lines)
-		for i, line := range r.lines {
-			if line.own == fact.Of {
-				r.lines[i].ImportedLine = fact.Line
-			}
-		}
+		r.noteAssigned(fact)
 	case DisputeFact:
 		r.noteDispute(fact.Change())
 	case *DiscrepancyRaised:
 		r.open = append(slices.Clip(r.open), fact.Discrepancy)
 	case *DiscrepancyResolved:
 		r.open = slices.DeleteFunc(slices.Clone(r.open), func(d Discrepancy) bool { return d.ID == fact.Resolution.Discrepancy })
+	}
+}
+
+func (r *reconciliation) noteAssigned(fact *LineAssigned) {
+	r.lines = slices.Clone(r.lines)
+	i := slices.IndexFunc(r.lines, func(l keptLine) bool { return l.own == fact.Of })
+	if i < 0 { // it was imported into a stream of its own
+		i, r.lines = len(r.lines), append(r.lines, keptLine{own: fact.Of})
+	}
+	if r.lines[i].ImportedLine = fact.Line; fact.Found {
+		r.lines[i].target = fact.Settles
 	}
 }
 

@@ -1,6 +1,9 @@
 package domain
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // settleOperation holds a line against the operation that it is about. The fee and the
 // conversion are the processor's own doing, so they are booked whatever else is in doubt.
@@ -17,16 +20,32 @@ func (h *History) settleOperation(fact *LineImported, adopted bool, at Occasion)
 	default:
 		return h.flag(fact, MissingInLedger, "the payment has no such "+string(line.Kind), Side{}), nil
 	}
+	return h.matchLine(fact, operation, at), nil
+}
 
+func (h *History) matchLine(fact *LineImported, operation *Tracked, at Occasion) []MoneyFact {
 	fact.Operation.Target = operation.ID
-	if h.settled(operation.ID, line.Kind.reverses()) {
-		return h.flag(fact, SettledTwice, "an earlier line has settled this "+string(operation.Type), operation.side()), nil
+	if h.settled(operation.ID, fact.Line.Kind.reverses()) {
+		return h.flagSecond(fact, operation)
 	}
-	facts, agrees := h.weighLine(*operation, line, at)
+	facts, agrees := h.weighLine(*operation, fact.Line.Line, at)
 	if !agrees {
 		fact.Line.Result = LineDiscrepant
 	}
-	return append(facts, h.explain(fact, agrees)...), nil
+	return append(facts, h.explain(fact, agrees)...)
+}
+
+// flagSecond flags a second line for an operation. If it may be the first one again, its fee and conversion are only proposed.
+func (h *History) flagSecond(fact *LineImported, operation *Tracked) []MoneyFact {
+	facts, line := h.flag(fact, SettledTwice, "an earlier line has settled this "+string(operation.Type), operation.side()), fact.Line
+	repeats := slices.ContainsFunc(h.lines, func(l keptLine) bool {
+		return slices.Contains(line.Likenesses(line.Processor), l.Likeness(l.Processor)) && line.MayRepeat(l.Line)
+	})
+	if repeats && len(facts) > 0 {
+		d := &facts[0].(*DiscrepancyRaised).Discrepancy
+		d.Proposed, fact.Postings = append(d.Proposed, fact.Postings...), nil
+	}
+	return facts
 }
 
 // weighLine takes a line as evidence, and reports whether the operation then agrees with it.

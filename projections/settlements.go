@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"math/big"
 	"time"
@@ -14,7 +15,7 @@ import (
 // lines holds the lines of settlement files. An operation is settled if it is the target
 // of one, so a payment that no file has shown costs nothing here.
 var lines = projection{
-	name: Lines, version: 1, apply: applyLines,
+	name: Lines, version: 2, apply: applyLines,
 	create: `
 		CREATE TABLE settlement_lines (
 			id         uuid   NOT NULL,
@@ -27,40 +28,73 @@ var lines = projection{
 			kind       text NOT NULL,
 			result     text NOT NULL,
 			batch      text,
+			reference  text,
+			likeness   uuid,
 			line       json NOT NULL,
 			PRIMARY KEY (tenant, position)
 		);
 		CREATE INDEX ON settlement_lines (target) WHERE target IS NOT NULL;
 		CREATE INDEX ON settlement_lines (tenant, batch, position) WHERE batch IS NOT NULL;
-		CREATE INDEX ON settlement_lines (id) WHERE batch IS NULL`,
+		CREATE INDEX ON settlement_lines (reference) WHERE reference IS NOT NULL;
+		-- A payment's line that matched at once and has its batch enters none of these.
+		CREATE INDEX ON settlement_lines (id) WHERE batch IS NULL OR result = 'discrepant';
+		CREATE INDEX ON settlement_lines (tenant, likeness, created_at) WHERE likeness IS NOT NULL;
+		CREATE INDEX ON settlement_lines (payment) WHERE kind = 'dispute';
+		CREATE INDEX ON settlement_lines (tenant, processor, ((line->>'net')::bigint)) WHERE kind = 'fee' AND payment IS NULL`,
 }
 
 func applyLines(ctx context.Context, tx pgx.Tx, batch []logged) error {
 	var imported []*logged
-	assigned := make(map[domain.OperationID]string)
+	assigned, found := make(map[domain.OperationID]string), make(map[domain.OperationID]*logged)
 	for event, fact := range moneyFacts(batch) {
 		switch fact := fact.(type) {
 		case *domain.LineImported:
 			imported = append(imported, event)
 		case *domain.LineAssigned:
-			assigned[fact.Of] = fact.Line.Batch
+			if fact.Found {
+				found[fact.Of] = event
+			} else {
+				assigned[fact.Of] = fact.Line.Batch
+			}
 		}
 	}
-	columns := []string{"id", "tenant", "position", "created_at", "target", "payment", "processor", "kind", "result", "batch", "line"}
-	err := copyInto(ctx, tx, Lines, columns, imported, func(row **logged) []any {
-		e := *row
-		fact := e.Fact.(*domain.LineImported)
-		return []any{
-			database.UUID(e.ID), database.UUID(e.Tenant), int64(e.position), e.Time, idOrNull(fact.Operation.Target), idOrNull(e.Subject.Payment()),
-			string(fact.Line.Processor), string(fact.Line.Kind), string(fact.Line.Result), textOrNull(fact.Line.Batch), &fact.Line,
-		}
-	})
-	if err != nil {
+	if err := insertLines(ctx, tx, imported); err != nil {
+		return err
+	}
+	if err := updateFoundLines(ctx, tx, found); err != nil {
 		return err
 	}
 	return execSet(ctx, tx, `
 		UPDATE settlement_lines l SET batch = a.batch FROM unnest($1::uuid[], $2::text[]) AS a (id, batch) WHERE l.id = a.id AND l.batch IS NULL`,
 		assigned, func(id domain.OperationID, batch string) []any { return []any{database.UUID(id), batch} })
+}
+
+func insertLines(ctx context.Context, tx pgx.Tx, imported []*logged) error {
+	columns := []string{"id", "tenant", "position", "created_at", "target", "payment", "processor", "kind", "result", "batch", "reference", "likeness", "line"}
+	return copyInto(ctx, tx, Lines, columns, imported, func(row **logged) []any {
+		e := *row
+		fact := e.Fact.(*domain.LineImported)
+		line := &fact.Line
+		var likeness domain.Likeness
+		if line.Unguarded() {
+			likeness = line.Likeness(line.Processor)
+		}
+		return []any{
+			database.UUID(e.ID), database.UUID(e.Tenant), int64(e.position), e.Time, idOrNull(fact.Operation.Target), idOrNull(e.Subject.Payment()),
+			string(line.Processor), string(line.Kind), string(line.Result), textOrNull(line.Batch),
+			textOrNull(cmp.Or(line.Reference, line.Parent)), idOrNull(likeness), line,
+		}
+	})
+}
+
+func updateFoundLines(ctx context.Context, tx pgx.Tx, found map[domain.OperationID]*logged) error {
+	return execSet(ctx, tx, `
+		UPDATE settlement_lines l SET (target, payment, result, line) = (f.target, f.payment, f.line->>'result', f.line)
+		FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::json[]) AS f (id, target, payment, line) WHERE l.id = f.id AND l.result = 'discrepant'`,
+		found, func(id domain.OperationID, e *logged) []any {
+			fact := e.Fact.(*domain.LineAssigned)
+			return []any{database.UUID(id), idOrNull(fact.Settles), idOrNull(e.Subject.Payment()), fact.Line}
+		})
 }
 
 // settlements sums the lines of each bank payout, in each currency. Those that were imported
@@ -123,6 +157,9 @@ func applySettlements(ctx context.Context, tx pgx.Tx, batch []logged) error {
 		case *domain.LineImported:
 			line = &fact.Line
 		case *domain.LineAssigned:
+			if fact.Found {
+				continue
+			}
 			line = &fact.Line
 		default:
 			continue

@@ -20,6 +20,12 @@ type Hit struct {
 	Matched string `json:"matched"`
 	// Object is as its own route gives it.
 	Object any `json:"object" csv:"-"`
+	// within tells apart lines, whose IDs are each processor's own.
+	within domain.EventID
+}
+
+func (h Hit) same(other Hit) bool {
+	return h.ID == other.ID && h.Type == other.Type && h.within == other.within
 }
 
 // search gathers hits, each once, and keeps the first failure.
@@ -31,6 +37,7 @@ type search struct {
 var searchedModels = []projections.Name{
 	projections.Payments, projections.Operations, projections.Debits, projections.Disputes,
 	projections.Discrepancies, projections.Accounts, projections.Balances, projections.Events, projections.Endpoints,
+	projections.Lines, projections.Settlements,
 }
 
 // Search finds whatever is known by exactly this text, on one page: up to DefaultLimit for each way of matching.
@@ -49,6 +56,8 @@ func (r *Reader) Search(ctx context.Context, view View, text string) (List[Hit],
 	s.all("reference")(r.Debits(ctx, view, DebitFilter{Reference: text}, Page{}))
 	s.all("processor_reference")(r.Operations(ctx, view, OperationFilter{ProcessorReference: text}, Page{}))
 	s.all("processor_reference")(disputeShape.page(ctx, r, of(view).equal("reference", text), Page{}))
+	s.all("id")(r.linesByID(ctx, view, text))
+	s.all("processor_reference")(lineShape.page(ctx, r, of(view).equal("reference", text), Page{}))
 	s.all("webhook_id")(r.events(ctx, of(view).equal("alias", text), Page{}))
 	if event := new(domain.EventID); event.UnmarshalText([]byte(text)) == nil && *event != (domain.EventID{}) {
 		s.all("webhook_id")(r.Deliveries(ctx, view, DeliveryFilter{Event: *event}, Page{}))
@@ -127,7 +136,7 @@ func (s *search) one(matched string) func(any, error) {
 		if err == nil {
 			hit, err = hitOn(object)
 		}
-		if hit.Matched = matched; err == nil && !slices.ContainsFunc(s.hits, func(h Hit) bool { return h.ID == hit.ID && h.Type == hit.Type }) {
+		if hit.Matched = matched; err == nil && !slices.ContainsFunc(s.hits, hit.same) {
 			s.hits = append(s.hits, hit)
 		} else if !errors.Is(err, ErrNotFound) {
 			s.err = cmp.Or(s.err, err)
@@ -157,6 +166,8 @@ func hitOn(object any) (Hit, error) {
 		hit.Type, hit.ID = "dispute", found.ID.String()
 	case Discrepancy:
 		hit.Type, hit.ID = "discrepancy", found.ID.String()
+	case SettlementLine:
+		hit.Type, hit.ID, hit.within = "settlement_line", found.ID, found.event
 	case domain.Endpoint:
 		hit.Type, hit.ID = "webhook_endpoint", found.ID.String()
 	case Delivery:

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/domain"
 	"daybook/eventstore/database"
@@ -75,4 +76,20 @@ func (r *Reader) Lines(ctx context.Context, view View, filter LineFilter, page P
 	s := of(view).equal("processor", string(filter.Processor)).equal("batch", filter.Batch).
 		equal("kind", string(filter.Kind)).equal("result", string(filter.Result)).id("target", filter.Settles)
 	return lineShape.newest(ctx, r, s, page)
+}
+
+// linesByID finds the line that each processor's files know by an ID. The ID is the key of the
+// line's operation, which gives the line's position, so lines need no index for it.
+func (r *Reader) linesByID(ctx context.Context, view View, id string) (List[SettlementLine], error) {
+	rows, _ := r.pool.Query(ctx, "SELECT DISTINCT processor FROM daybook_read.settlements WHERE tenant = $1", database.UUID(view.Tenant))
+	ids, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (pgtype.UUID, error) {
+		line := domain.Settle{Line: domain.Line{ID: id}}
+		err := row.Scan(&line.Processor)
+		return database.UUID(line.Key().Operation(view.Tenant, line.Scope())), err
+	})
+	if err != nil {
+		return List[SettlementLine]{}, unavailable(err)
+	}
+	s := of(view).where("position = ANY(ARRAY(SELECT position FROM daybook_read.operations WHERE id = ANY(?)))", ids)
+	return lineShape.page(ctx, r, s, Page{})
 }

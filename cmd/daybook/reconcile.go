@@ -87,10 +87,23 @@ func printSummary(w io.Writer, s *settlement.Summary) error {
 	row("discrepancies", s.Discrepancies, func(t *settlement.Totals) *big.Int { return &t.Discrepancies })
 	row("file", s.Lines, func(t *settlement.Totals) *big.Int { return &t.Net })
 	fmt.Fprintln(table)
-	if s.DryRun {
-		fmt.Fprintln(table, "\nThis was a dry run. Nothing was stored.")
-	} else if s.Discrepancies > 0 {
-		fmt.Fprintf(table, "\nSee what disagrees at /v1/discrepancies?status=open&processor=%s\n", s.Processor)
-	}
+	printNotes(table, s)
 	return table.Flush()
+}
+
+func printNotes(w io.Writer, s *settlement.Summary) {
+	if s.Completeness == settlement.Unconfirmed {
+		fmt.Fprintln(w, "\nThe file does not end in the count FF, so it could not be checked to be whole. If it was cut off, load it again.")
+	}
+	if s.Explained > 0 {
+		fmt.Fprintf(w, "\nLines that were missing in the ledger and have now been found: %d\n", s.Explained)
+	}
+	if s.DoubledFees > 0 {
+		fmt.Fprintf(w, "\nFee lines that may be a dispute's fee which you have recorded too: %d\n", s.DoubledFees)
+	}
+	if s.DryRun {
+		fmt.Fprintln(w, "\nThis was a dry run. Nothing was stored.")
+	} else if s.Discrepancies+s.DoubledFees > 0 {
+		fmt.Fprintf(w, "\nSee what disagrees at /v1/discrepancies?status=open&processor=%s\n", s.Processor)
+	}
 }

@@ -3,9 +3,9 @@
 package settlement
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/text/unicode/norm"
 
 	"daybook/domain"
 )
@@ -49,13 +51,26 @@ func (e *Error) Error() string {
 type File struct {
 	Format Format
 	Lines  int
+	// Completeness is empty for a format that has no way to show it.
+	Completeness Completeness
 
 	source  *io.SectionReader
 	layout  layout
 	options Options
 	// repeated has, sorted, the contents that several lines without an ID share.
 	repeated []uint64
+	// unguarded has, sorted, the content or else the ID of each line that is domain.Line.Unguarded.
+	unguarded []uint64
 }
+
+// Completeness says whether a file has shown that it is whole.
+type Completeness string
+
+// A file is Confirmed by a last row that counts the others. One that is Unconfirmed may have been cut between two rows.
+const (
+	Confirmed   Completeness = "confirmed"
+	Unconfirmed Completeness = "unconfirmed"
+)
 
 // Open reads and checks a whole file. It fails with an *Error if the file is at fault.
 func Open(source io.ReaderAt, size int64, options Options) (*File, error) {
@@ -79,8 +94,9 @@ func Open(source io.ReaderAt, size int64, options Options) (*File, error) {
 // check returns the first value that was ambiguous when it was read, or else the first fault.
 func (f *File) check() (doubt, fault error) {
 	var contents []uint64
-	f.Lines = 0
-	for r, err := range f.layout.rows(f.source, &f.options) {
+	counted, converted := newTally(), conversions{}
+	f.Lines, f.unguarded = 0, nil
+	for r, err := range f.layout.rows(f.source, &f.options, counted) {
 		if err != nil {
 			return nil, err
 		}
@@ -88,17 +104,47 @@ func (f *File) check() (doubt, fault error) {
 			return nil, &Error{r.number, fmt.Sprintf("a file may have %d lines; split it", MaxLines)}
 		}
 		line, content := r.line()
-		switch {
-		case r.fault != nil:
+		if r.fault != nil {
 			return nil, r.fault
-		case r.doubt != nil && doubt == nil:
-			doubt = r.doubt
-		case line.ID == "":
+		} else if doubt = cmp.Or(doubt, r.doubt); doubt != nil {
+			continue
+		} else if err := converted.add(line, r.number); err != nil {
+			return nil, err
+		}
+		if line.ID == "" {
 			contents = append(contents, content.short())
 		}
+		if line.Unguarded() {
+			f.unguarded = append(f.unguarded, keyOf(line.ID, content))
+		}
 	}
-	f.repeated = repeats(contents)
+	slices.Sort(f.unguarded)
+	f.repeated, f.Completeness = repeats(contents), counted.completeness(f.Format)
 	return doubt, nil
+}
+
+func keyOf(id string, c content) uint64 {
+	if id != "" {
+		c = sha256.Sum256([]byte(id))
+	}
+	return c.short()
+}
+
+// Has reports whether the file has a line that is domain.Line.Unguarded, under this ID.
+func (f *File) Has(id string) bool {
+	if _, found := slices.BinarySearch(f.unguarded, keyOf(id, content{})); found {
+		return true
+	}
+	var (
+		c          []byte
+		occurrence int
+	)
+	if _, err := fmt.Sscanf(id, domain.ContentIDPrefix+"%32x_%d", &c, &occurrence); err != nil || len(c) != idBytes || occurrence < 1 {
+		return false
+	}
+	key := binary.BigEndian.Uint64(c)
+	first, _ := slices.BinarySearch(f.unguarded, key)
+	return occurrence <= len(f.unguarded)-first && f.unguarded[first+occurrence-1] == key
 }
 
 func repeats(values []uint64) (repeated []uint64) {
@@ -116,7 +162,7 @@ func repeats(values []uint64) (repeated []uint64) {
 func (f *File) All() iter.Seq2[domain.Line, error] {
 	return func(yield func(domain.Line, error) bool) {
 		seen := make([]uint32, len(f.repeated))
-		for r, err := range f.layout.rows(f.source, new(f.options)) {
+		for r, err := range f.layout.rows(f.source, new(f.options), newTally()) {
 			if err != nil {
 				yield(domain.Line{}, err)
 				return
@@ -143,11 +189,18 @@ type content [sha256.Size]byte
 // contentOf takes the time as it was written and to the minute, since spreadsheets drop seconds.
 func contentOf(l domain.Line) content {
 	return sha256.Sum256(fmt.Appendf(nil, "%s %s %q %q %d %d %d %s %q %s",
-		l.Kind, l.Operation, l.Reference, l.Parent, l.Gross, l.Fee, l.Net, l.Currency, strings.ToLower(l.Batch), l.EffectiveAt.Format("200601021504")))
+		l.Kind, l.Operation, spelling(l.Reference), spelling(l.Parent), l.Gross, l.Fee, l.Net, l.Currency,
+		strings.ToLower(spelling(l.Batch)), l.EffectiveAt.Format("200601021504")))
 }
+
+// spelling is the same for text whose accents are composed or not, and that is padded with NULs or not.
+func spelling(text string) string { return norm.NFC.String(strings.ReplaceAll(text, "\x00", "")) }
 
 func (c content) short() uint64 { return binary.BigEndian.Uint64(c[:]) }
 
+// idBytes is how much of the content is in an ID.
+const idBytes = 16
+
 func (c content) id(occurrence uint32) string {
-	return fmt.Sprintf("row_%s_%d", hex.EncodeToString(c[:16]), occurrence)
+	return fmt.Sprintf("%s%x_%d", domain.ContentIDPrefix, c[:idBytes], occurrence)
 }

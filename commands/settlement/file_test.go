@@ -78,6 +78,23 @@ func TestIdentitiesNeverChange(t *testing.T) {
 	assert.Equal(t, []string{"row_574622ce91f6a02f24fff128cc9600f2_1", "row_574622ce91f6a02f24fff128cc9600f2_2"}, []string{lines[1].ID, lines[2].ID})
 }
 
+func TestAnIdentityDoesNotDependOnHowTextIsEncoded(t *testing.T) {
+	t.Parallel()
+	id := func(reference string) string { return mustRead(t, header+"fee,2027-01-02,"+reference+",USD,-1")[0].ID }
+	assert.Equal(t, id("caf\u00e9"), id("cafe\u0301\x00"))
+}
+
+func TestAFileKnowsItsOwnLines(t *testing.T) {
+	t.Parallel()
+	const twin = ",fee,2027-01-02,USD,-1\n"
+	text := "id,type,date,currency,gross\n" + twin + twin + "a" + twin
+	file, err := settlement.Open(strings.NewReader(text), int64(len(text)), settlement.Options{})
+	require.NoError(t, err)
+	for i, line := range mustRead(t, text+twin+"b"+twin+",fee,2027-01-03,USD,-1\n") {
+		assert.Equal(t, i < 3, file.Has(line.ID), line.ID)
+	}
+}
+
 func TestAFileAsASpreadsheetSavesIt(t *testing.T) {
 	t.Parallel()
 	clean := fixture(t, settlement.Plain)
@@ -113,6 +130,9 @@ func TestRefusalsNameTheLineTheValueAndTheFix(t *testing.T) {
 		"fee,2027-01-02,,KWD,1.234":                `line 2: gross is "1.234", which can be read as a fraction or as thousands; set the option decimal`,
 		"fee,2027-01-02,,USD,0.001":                "more decimals than the 2 of USD",
 		"fee,2027-01-02,,USD,1e3":                  "is not an amount",
+		"fee,2027-01-02,,USD,1.25E+03":             "a spreadsheet may have rounded",
+		`fee,2027-01-02,"8,815,123,456",USD,1`:     "a spreadsheet has written as a number",
+		"Total,2027-01-02,,,12":                    "if the row holds totals or units, remove it",
 		"fee,2027-01-02,,USD,":                     "is not an amount",
 		"fee,2027-01-02,,USD,1,50":                 "has 6 cells",
 		"fee,2027-01-02 10:00 IST,,USD,1":          "set the option tz",
@@ -157,6 +177,33 @@ func TestAPayPalFileIsHeldToItsCounts(t *testing.T) {
 		_, err := read(text, settlement.Options{})
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestAPayPalFileThatIsCutAnywhereIsRefusedOrUnconfirmed(t *testing.T) {
+	t.Parallel()
+	const whole = "FH,01\nSH\nCH,Transaction ID,Transaction Event Code,Transaction Completion Date,Transaction Debit or Credit," +
+		"Gross Transaction Amount,Gross Transaction Currency,Fee Debit or Credit,Fee Amount\n" +
+		"SB,TX1,T0006,2027/01/15,CR,5000,USD,DR,175\nSB,TX2,T0006,2027/01/15,CR,6000,USD,DR,204\nSC,2\nFF,2"
+	all := mustRead(t, whole)
+	for size := range len(whole) + 1 {
+		file, err := settlement.Open(strings.NewReader(whole), int64(size), settlement.Options{})
+		if err == nil {
+			assert.Equal(t, size == len(whole), file.Completeness == settlement.Confirmed, whole[:size])
+			assert.Subset(t, all, mustRead(t, whole[:size]), whole[:size])
+		}
+	}
+	_, err := read(whole[:strings.Index(whole, "175")+2], settlement.Options{})
+	assert.ErrorContains(t, err, `line 4: the file ends in the column "Fee Amount"`)
+}
+
+func TestAConversionIsGivenInOneWay(t *testing.T) {
+	t.Parallel()
+	const both = "type,date,currency,gross,original_amount,original_currency\nconversion,2027-01-05,USD,10.00,9.00,EUR\n"
+	for _, other := range []string{"conversion,2027-01-05,EUR,-9.00,,\n", "conversion,2027-01-05,EUR,-9.00,10.00,USD\n"} {
+		_, err := read(both+other, settlement.Options{})
+		require.ErrorContains(t, err, "line 3: an earlier conversion of this day may be the other side")
+	}
+	assert.Len(t, mustRead(t, both+"conversion,2027-01-05,USD,10.00,9.00,EUR\nconversion,2027-01-06,EUR,-9.00,,\n"), 3)
 }
 
 func TestOptionsSettleWhatIsAmbiguous(t *testing.T) {

@@ -30,6 +30,8 @@ type records struct {
 	text    io.Reader
 	budget  int
 	afterCR bool
+	// inLine is set while the last byte read is no line break.
+	inLine bool
 	// number is the line on which the latest row began.
 	number int
 }
@@ -57,6 +59,9 @@ func (r *records) Read(into []byte) (int, error) {
 			kept = append(kept, b)
 		}
 		r.afterCR = b == '\r'
+	}
+	if len(kept) > 0 {
+		r.inLine = kept[len(kept)-1] != '\n'
 	}
 	return len(kept), err
 }
@@ -148,10 +153,9 @@ func findLayout(source *io.SectionReader) (layout, error) {
 }
 
 // rows yields the rows that hold a movement, and an error last. A row is good until the next one.
-func (l *layout) rows(source *io.SectionReader, options *Options) iter.Seq2[*row, error] {
+func (l *layout) rows(source *io.SectionReader, options *Options, counted *tally) iter.Seq2[*row, error] {
 	return func(yield func(*row, error) bool) {
-		records, r, counted := newRecords(source, l.separator), new(row), tally{open: map[string]int{}}
-		places := map[string]int{}
+		records, r, places := newRecords(source, l.separator), new(row), map[string]int{}
 		for range l.preamble {
 			cells, _ := records.next() // findLayout has read these
 			_ = counted.note(&row{layout: l, cells: cells, places: places})
@@ -161,7 +165,7 @@ func (l *layout) rows(source *io.SectionReader, options *Options) iter.Seq2[*row
 			*r = row{layout: l, options: options, cells: cells, number: records.number, places: places}
 			switch {
 			case errors.Is(err, io.EOF):
-				if err = counted.end(); err == nil {
+				if err = cmp.Or(counted.end(), counted.checkLastRow(r, records)); err == nil {
 					return
 				}
 			case err == nil && r.ignorable():
@@ -171,7 +175,7 @@ func (l *layout) rows(source *io.SectionReader, options *Options) iter.Seq2[*row
 			case err == nil && (len(cells) < len(l.header) || len(trimBlank(cells)) > len(l.header)):
 				err = &Error{r.number, fmt.Sprintf("the row has %d cells and the header has %d; is it cut off, or is a quote missing?", len(cells), len(l.header))}
 			}
-			if counted.movements++; !yield(r, err) || err != nil {
+			if counted.movements, counted.lastIsMovement = counted.movements+1, true; !yield(r, err) || err != nil {
 				return
 			}
 		}

@@ -3,6 +3,7 @@ package settlement
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,6 +47,20 @@ type tally struct {
 	open map[string]int
 	// footed is set once the file has shown that it is one with footers.
 	footed bool
+	// whole is set if the last row so far is FF, and agrees with the file.
+	whole          bool
+	lastIsMovement bool
+}
+
+func newTally() *tally { return &tally{open: map[string]int{}} }
+
+func (t *tally) completeness(format Format) Completeness {
+	if format != PayPal {
+		return ""
+	} else if t.whole && !t.lastIsMovement {
+		return Confirmed
+	}
+	return Unconfirmed
 }
 
 // note takes a row that holds no movement.
@@ -54,6 +69,9 @@ func (t *tally) note(r *row) error {
 		return nil
 	}
 	note := payPalNote(r)
+	if note != "" {
+		t.whole, t.lastIsMovement = false, false
+	}
 	if strings.HasSuffix(note, "H") {
 		t.open[note] = t.movements
 	} else if note != "" {
@@ -67,6 +85,8 @@ func (t *tally) note(r *row) error {
 	for _, cell := range r.cells {
 		if stated, err := strconv.Atoi(cell); err == nil && stated != t.movements-before {
 			return &Error{r.number, fmt.Sprintf("%s counts %d rows and the file has %d; download it again", note, stated, t.movements-before)}
+		} else if err == nil {
+			t.whole = note == "FF"
 		}
 	}
 	return nil
@@ -77,6 +97,18 @@ func (t *tally) end() error {
 		return &Error{Cause: "the file is cut off before its footer FF; download it again"}
 	}
 	return nil
+}
+
+// checkLastRow refuses a file that ends inside a cell that was read, which may have lost digits.
+// A cut in any earlier cell leaves the row too short, and is refused for that.
+func (t *tally) checkLastRow(r *row, file *records) error {
+	last := len(r.header) - 1
+	wasRead := last != r.place("ch") && slices.Contains(slices.Collect(maps.Values(r.places)), last)
+	if r.format.name != PayPal || !t.lastIsMovement || !file.inLine || !wasRead {
+		return nil
+	}
+	return &Error{r.number, fmt.Sprintf("the file ends in the column %.60q, with no line break or footer, and may be cut off there; download it again",
+		domain.StorableReason(r.header[last]))}
 }
 
 func readPayPal(r *row) domain.Line {

@@ -102,13 +102,20 @@ func (r *row) first(columns ...string) string {
 	return columns[len(columns)-1]
 }
 
-var roundedID = regexp.MustCompile(`^\d(?:[.,]\d+)?[Ee]\+\d+$`)
+// scientific is how a spreadsheet writes a number that is too long for its cell.
+var scientific = regexp.MustCompile(`^-?\d(?:[.,]\d+)?[Ee][+-]\d+$`)
+
+// inThousands is a long reference that a spreadsheet has taken for a quantity.
+var inThousands = regexp.MustCompile(`^[1-9]\d{0,2}(?:[.,' \x{a0}\x{202f}]\d{3}){2,}$`)
 
 func (r *row) reference(column string) string {
 	text := r.text(column)
-	if strings.Contains(text, "+") && roundedID.MatchString(text) {
+	switch {
+	case strings.Contains(text, "+") && scientific.MatchString(text):
 		r.refuse(column, errors.New("a spreadsheet has rounded; use the file as it was downloaded, or import the column as text"))
-	} else if strings.ContainsRune(text, utf8.RuneError) {
+	case strings.ContainsAny(text, ".,' \u00a0\u202f") && inThousands.MatchString(text):
+		r.refuse(column, errors.New("a spreadsheet has written as a number; use the file as it was downloaded, or import the column as text"))
+	case strings.ContainsRune(text, utf8.RuneError):
 		r.refuse(column, errors.New("is not UTF-8; save the file as CSV UTF-8"))
 	}
 	if digits, cut := strings.CutSuffix(text, ".0"); cut && strings.Trim(digits, "0123456789") == "" {
@@ -135,7 +142,9 @@ func (r *row) operation(columns ...string) domain.OperationID {
 
 func (r *row) currency(column string) domain.Currency {
 	currency := domain.Currency(r.text(column)).Canonical()
-	if !currency.InUse() {
+	if currency == "" {
+		r.refuse(column, errors.New("is not a currency; if the row holds totals or units, remove it"))
+	} else if !currency.InUse() {
 		r.refuse(column, errors.New("is not the ISO 4217 code of a currency in use"))
 	}
 	return currency
@@ -144,7 +153,9 @@ func (r *row) currency(column string) domain.Currency {
 // amount reads major units. An empty cell is zero.
 func (r *row) amount(column string, currency domain.Currency) domain.Amount {
 	amount, err := r.options.amount(r.text(column), currency)
-	if err != nil {
+	if err != nil && scientific.MatchString(r.text(column)) {
+		r.refuse(column, errors.New("a spreadsheet may have rounded; use the file as it was downloaded, or format the column as a number"))
+	} else if err != nil {
 		r.refuse(column, err)
 	}
 	return amount

@@ -18,6 +18,12 @@ type Summary struct {
 	Booked          int              `json:"booked"`
 	AlreadyImported int              `json:"already_imported"`
 	Discrepancies   int              `json:"discrepancies"`
+	// Completeness is the file's.
+	Completeness Completeness `json:"completeness,omitzero"`
+	// Explained counts the lines, among those already imported, that were missing in the ledger and have now been found.
+	Explained int `json:"explained,omitzero"`
+	// DoubledFees counts the booked fee lines for which a discrepancy was raised afterwards.
+	DoubledFees int `json:"doubled_fees,omitzero"`
 	// Totals are in the order of their currencies.
 	Totals []*Totals `json:"totals"`
 }

@@ -2122,6 +2122,12 @@ components:
         booked: { type: integer }
         already_imported: { type: integer }
         discrepancies: { type: integer }
+        completeness:
+          type: string
+          enum: [confirmed, unconfirmed]
+          description: Whether a PayPal file ends in a count of its rows. One that does not may have been cut between two rows.
+        explained: { type: integer, description: "Lines, among those already imported, that were missing in the ledger and have now been found." }
+        doubled_fees: { type: integer, description: Booked fee lines that were then flagged because a dispute has the same fee recorded. }
         totals:
           type: array
           items:
@@ -2235,8 +2241,8 @@ components:
       additionalProperties: false
       required: [type, id, matched, object]
       properties:
-        type: { type: string, enum: [payment, operation, transfer, hold, payout, dispute, discrepancy, account, event, webhook_endpoint, webhook_delivery] }
-        id: { type: string, description: "The object's ID, or an account's name." }
+        type: { type: string, enum: [payment, operation, transfer, hold, payout, dispute, discrepancy, settlement_line, account, event, webhook_endpoint, webhook_delivery] }
+        id: { type: string, description: "The object's ID, an account's name, or a line's ID in its file." }
         matched: { type: string, enum: [id, idempotency_key, reference, processor_reference, webhook_id, name] }
         object: { type: object, description: "As its own route gives it. One of the ledger's own accounts has only a name." }
     Balance:
@@ -2384,7 +2390,7 @@ components:
         | `operation.observed` | MoneyData | There is evidence that moved no money |
         | `operation.unknown` | MoneyData | The processor may or may not have acted |
         | `settlement.line_imported` | MoneyData | A line of a settlement file was kept, and any fee or conversion booked |
-        | `settlement.line_assigned` | MoneyData | A later file named the bank payout of a line |
+        | `settlement.line_assigned` | MoneyData | A later file named the bank payout of a line, or, with `found`, the line was matched with what was recorded after it |
         | `discrepancy.resolved` | MoneyData | A person or a line closed a discrepancy |
         | `operation.needs_operator` | MoneyData | The operation joined the operator's queue |
         | `operation.failed` | MoneyData | A capture or void failed, or a payment was cancelled before it was authorized |
@@ -2480,6 +2486,8 @@ components:
         evidence: { $ref: "#/components/schemas/Evidence" }
         line: { $ref: "#/components/schemas/Line" }
         line_operation_id: { $ref: "#/components/schemas/OperationID" }
+        found: { type: boolean, description: "On `settlement.line_assigned`: the line has found its dispute, or the operation that it `settles`." }
+        settles: { $ref: "#/components/schemas/OperationID" }
         resolution: { $ref: "#/components/schemas/DiscrepancyResolution" }
         has_token: { type: boolean, description: "On `payment.created`: a payment method waits in the vault." }
         expires_at: { $ref: "#/components/schemas/Time" }

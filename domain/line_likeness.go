@@ -1,0 +1,54 @@
+package domain
+
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+// ContentIDPrefix starts the ID of a line to which its file gives none.
+const ContentIDPrefix = "row_"
+
+// zoneReach is how far a line's time can move when a report is run in another zone, or loses its times of day.
+const zoneReach = 24 * time.Hour
+
+// Likeness is shared by the lines that differ only in their time, batch and ID, and that all have an ID or all lack one.
+type Likeness [16]byte
+
+// Unguarded reports a line that moves money by itself, so that no operation would show it to be settled twice.
+func (l Line) Unguarded() bool {
+	return (l.Kind == LineFee || l.Kind == LineConversion || l.Kind == LineDispute || l.Kind.Banks()) && l.flaw() == ""
+}
+
+func (l Line) knownByContent() bool { return strings.HasPrefix(l.ID, ContentIDPrefix) }
+
+// Likeness is the line's own.
+func (l Line) Likeness(p Processor) Likeness { return l.likeness(p, l.knownByContent()) }
+
+// Likenesses are those of the lines that this one may repeat. Two lines with different IDs are two movements.
+func (l Line) Likenesses(p Processor) []Likeness {
+	if l.knownByContent() {
+		return []Likeness{l.likeness(p, true), l.likeness(p, false)}
+	}
+	return []Likeness{l.likeness(p, true)}
+}
+
+func (l Line) likeness(p Processor, knownByContent bool) Likeness {
+	return digest(string(p), strconv.FormatBool(knownByContent), string(l.Kind), string(l.Currency),
+		strconv.FormatInt(int64(l.Gross), 10), strconv.FormatInt(int64(l.Fee), 10))
+}
+
+// MayRepeat reports whether the line may be an earlier one of its Likenesses, as another download has it.
+// One that has nothing in common with it but its amount is the next of a series, such as a monthly fee.
+func (l Line) MayRepeat(earlier Line) bool {
+	switch apart := l.EffectiveAt.Sub(earlier.EffectiveAt).Abs(); {
+	case l.NamesAnother(earlier):
+		return false
+	case l.Reference != "" && l.Reference == earlier.Reference, l.Batch != "" && strings.EqualFold(l.Batch, earlier.Batch):
+		return true
+	case conflict(l.Batch, earlier.Batch):
+		return apart < time.Minute
+	default:
+		return apart <= zoneReach
+	}
+}

@@ -1,0 +1,78 @@
+package domain
+
+import "slices"
+
+// Stray is a line that was found missing in the ledger, and whose discrepancy is open.
+// As a command it matches the line with what has been recorded since, or fails with ErrNotFound.
+// It posts nothing itself, because the line's fee and conversion were booked when it was imported.
+type Stray struct {
+	// Of is the operation that imported the line.
+	Of   OperationID
+	Line ImportedLine
+}
+
+// Stray returns the line that an operation imported, if it is one.
+func (h *History) Stray(id OperationID) (Stray, bool) {
+	if line := h.Line(id); line != nil {
+		stray := Stray{id, *line}
+		return stray, len(stray.missing(h)) > 0
+	}
+	return Stray{}, false
+}
+
+func (c Stray) decide(h *History, at Occasion) ([]MoneyFact, error) {
+	kept := slices.IndexFunc(h.lines, func(l keptLine) bool { return l.own == c.Of })
+	switch {
+	case kept >= 0 && (h.lines[kept].target != OperationID{} || h.lines[kept].Movement != ""):
+		return nil, nil // it has been matched, and only its discrepancy is left to close
+	case h.Route().Processor != c.Line.Processor || len(h.lines) >= maxLines:
+		return nil, ErrNotFound
+	}
+	again := &LineImported{Step: Step{Operation: Progress{ID: c.Of}}, Line: c.Line}
+	again.Line.Result = LineMatched
+	following, err := h.settleAgain(again, at)
+	if err != nil {
+		return nil, ErrNotFound
+	}
+	for _, consequence := range following {
+		consequence.Common().EffectiveAt = c.Line.EffectiveAt
+	}
+	return append([]MoneyFact{&LineAssigned{Of: c.Of, Line: again.Line, Found: true, Settles: again.Operation.Target}}, following...), nil
+}
+
+func (h *History) settleAgain(fact *LineImported, at Occasion) ([]MoneyFact, error) {
+	if fact.Line.Kind == LineDispute && h.Payment.Exists() {
+		return h.settleDispute(fact, 0, at)
+	} else if operation := h.operationOf(fact.Line.Line); operation != nil {
+		return h.matchLine(fact, operation, at), nil
+	}
+	return nil, ErrNotFound
+}
+
+// CloseStray closes the discrepancy of a line that has been matched, in the stream into which the line was imported.
+// It fails with ErrNotFound if that is closed already.
+type CloseStray struct {
+	Stray
+	// In is the payment or payout in which it was.
+	In Subject
+}
+
+func (c CloseStray) decide(h *History, _ Occasion) (facts []MoneyFact, _ error) {
+	for _, id := range c.missing(h) {
+		facts = append(facts, &DiscrepancyResolved{Resolution: Resolution{id, "explained by what has since been recorded in " + c.In.String(), c.Of}})
+	}
+	if len(facts) == 0 {
+		return nil, ErrNotFound
+	}
+	return facts, nil
+}
+
+// missing returns the open discrepancies that say that the line is missing in the ledger.
+func (c Stray) missing(h *History) (ids []DiscrepancyID) {
+	for _, d := range h.open {
+		if d.Kind == MissingInLedger && (h.Subject == c.Of.Subject() || d.AtProcessor.Reference == c.Line.ID) {
+			ids = append(ids, d.ID)
+		}
+	}
+	return ids
+}
