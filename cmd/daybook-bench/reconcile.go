@@ -36,15 +36,15 @@ func (w *workloads) reconcile(ctx context.Context) error {
 
 	imported, paid := make(chan struct{}), make(chan error, 1)
 	go func() { paid <- w.payUntil(ctx, imported) }()
-	started := time.Now()
+	held, finish := peakMemory(status+"status"), w.meterFor(w.daybook.process).start()
 	summary, err := w.daybook.run(ctx, "reconcile", path, "--processor", "external", "--url", "http://"+w.daybook.address, "--api-key", w.daybook.apiKey)
 	close(imported)
 	if err = errors.Join(err, <-paid, w.daybook.settle(ctx)); err != nil {
 		return err
 	}
 	w.otherEntries += lines
-	w.report.add("settlement lines", 1, measurement{count: lines, elapsed: time.Since(started)})
-	w.report.note("The server's peak memory while it imported %d lines: %s", lines, peakMemory(status+"status"))
+	w.report.add("settlement lines", 1, finish(lines))
+	w.report.note("The server's peak memory while it imported %d lines: %s, from %s before", lines, peakMemory(status+"status"), held)
 	if !regexp.MustCompile(fmt.Sprintf(`matched +%d `, lines)).MatchString(summary) {
 		return fmt.Errorf("not every line matched:\n%s", summary)
 	}
