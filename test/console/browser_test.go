@@ -57,6 +57,9 @@ func TestInChromium(t *testing.T) {
 
 		b.load(chromedp.Click(chromedp.CSS(".attention li:first-child a")))
 		b.load(chromedp.Click(chromedp.CSS(`a[title="` + sale.Operation.ID.String() + `"]`)))
+		b.load(b.press("Ask again"))
+		b.load(b.fill("reason", "It has been a while"), b.press("Ask now"))
+		assert.Contains(t, b.text("[role=status]"), "Observation recorded.")
 		b.load(b.press("Resolve"))
 		b.do(b.choose("failed"), b.fill("reason", "Not in the processor's records"))
 		// A script does the clicking, since the protocol holds back input while a page is loading.
@@ -70,6 +73,9 @@ func TestInChromium(t *testing.T) {
 		require.Len(t, resolutions, 1)
 		assert.Equal(t, "Not in the processor's records", resolutions[0].Reason)
 		assert.Equal(t, domain.Actor("demo"), resolutions[0].Actor)
+
+		b.open(paymentPage(sale.Payment.ID))
+		assert.Contains(t, b.text(".timeline"), "On an operator's word. Not in the processor's records By demo")
 	})
 
 	t.Run("tries a settlement file, imports it, and resolves what disagrees", func(t *testing.T) {

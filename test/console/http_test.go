@@ -9,12 +9,15 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"daybook/domain"
+	"daybook/eventstore/database"
 	"daybook/test/rig"
 )
 
@@ -95,6 +98,10 @@ func checkRefunds(t *testing.T, s site, tenant rig.Tenant) {
 	assert.Contains(t, invalid.text(), "Broken <lid>")
 	assert.Equal(t, key, invalid.key())
 	assert.Contains(t, refund("1.50", " ").text(), "Reason is required.")
+
+	card := refund("1.50", "To 4242 4242 4242 4242")
+	assert.Equal(t, http.StatusBadRequest, card.status)
+	assert.NotContains(t, card.body, "4242 4242")
 
 	refused := refund("10.01", "Broken")
 	assert.Contains(t, refused.text(), "Refused. 10.01 USD is more than is left to refund.")
@@ -210,6 +217,33 @@ func checkOverview(t *testing.T, s site, tenant rig.Tenant) {
 	assert.Regexp(t, `Each (\d+ )?seconds? from`, text)
 	assert.Contains(t, text, "Account KWD USD main 1.500 7.50")
 	assert.Contains(t, text, "Answered from the first 2 Key conflicts A used key, another request 1")
+}
+
+func TestTheOverviewShowsThatTheReadModelsAreBehind(t *testing.T) {
+	t.Parallel()
+	in := rig.Install(t, rig.Postgres)
+	node, tenant := in.Start(t), in.NewTenant(t)
+	shop, u := node.Client(t, tenant.Key), signedIn(t, node, tenant.Key)
+	shop.Must(rig.Sale("seen", 1000))
+	assert.NotContains(t, u.get("/console/").text(), "out of date")
+
+	holdReadModels(t, in)
+	shop.Must(rig.Sale("unseen", 1000))
+	text := u.get("/console/").text()
+	assert.Contains(t, text, "These figures are out of date.")
+	assert.Contains(t, text, "Read models 1 behind")
+	assert.Contains(t, text, "main 10.00")
+}
+
+// holdReadModels keeps their lock until the test ends. It stays busy, or a node would take it for frozen.
+func holdReadModels(t *testing.T, in *rig.Installation) {
+	conn, err := pgx.Connect(t.Context(), in.DatabaseURL)
+	require.NoError(t, err)
+	_, err = conn.Exec(t.Context(), "SELECT pg_advisory_lock($1)", int64(database.ReadModelLock))
+	require.NoError(t, err)
+	var busy sync.WaitGroup
+	busy.Go(func() { _, _ = conn.Exec(t.Context(), "SELECT pg_sleep($1)", rig.Patience.Seconds()) })
+	t.Cleanup(func() { busy.Wait(); _ = conn.Close(t.Context()) })
 }
 
 func checkEmptyPages(t *testing.T, s site, tenant rig.Tenant) {

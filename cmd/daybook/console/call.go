@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	"daybook/domain"
 )
 
 // call is a request to the API. It is a POST if it has a body.
@@ -24,22 +26,23 @@ type call struct {
 	filename string
 }
 
+// request is the call as a server would have received it.
+func (c call) request(key domain.KeySecret) *http.Request {
+	r := &http.Request{
+		Method: http.MethodGet, URL: &url.URL{Path: c.path, RawQuery: c.query.Encode()},
+		Header: http.Header{"Authorization": {"Bearer " + string(key)}}, Body: http.NoBody,
+	}
+	maps.Copy(r.Header, c.header)
+	if c.body != nil {
+		r.Method, r.Body, r.ContentLength = http.MethodPost, io.NopCloser(c.body), -1
+	}
+	return r
+}
+
 // send hands a call to the API's handler, under the session's key. A refusal is a *problem.
 func (v *visit) send(c call) ([]byte, error) {
-	method := http.MethodGet
-	if c.body != nil {
-		method = http.MethodPost
-	}
-	request, err := http.NewRequestWithContext(v.r.Context(), method, "/", c.body)
-	if err != nil {
-		return nil, err
-	}
-	request.URL = &url.URL{Path: c.path, RawQuery: c.query.Encode()}
-	maps.Copy(request.Header, c.header)
-	request.Header.Set("Authorization", "Bearer "+string(v.session.Secret))
-
 	answer := &reply{browser: v.w, filename: c.filename, header: http.Header{}}
-	v.console.API.ServeHTTP(answer, request)
+	v.console.API.ServeHTTP(answer, c.request(v.session.Secret).WithContext(v.r.Context()))
 	if answer.status < http.StatusMultipleChoices {
 		return answer.body.Bytes(), nil
 	}

@@ -70,6 +70,8 @@ func (f *finding) read() error {
 		return nil
 	case "event":
 		return f.readEvent()
+	case "settlement_line":
+		return f.readLine()
 	}
 	// The other kinds share these names for whatever they have of them.
 	var object struct {
@@ -106,6 +108,14 @@ func (f *finding) readEvent() error {
 		f.Href = cmp.Or(pageOf(fact.Common().About(event.Header)), pageOf(fact.Common().Operation.ID))
 	}
 	return nil
+}
+
+func (f *finding) readLine() error {
+	var line queries.SettlementLine
+	err := json.Unmarshal(f.Object, &line)
+	f.Status, f.At, f.Amount = string(line.Result), line.EffectiveAt, amountIn(line.Gross, line.Currency)
+	f.Href = cmp.Or(pageOf(line.Payment), pageOf(line.Settles))
+	return err
 }
 
 func (h hit) String() string { return h.ID }

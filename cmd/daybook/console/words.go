@@ -87,6 +87,9 @@ func refusalOf(operation domain.Progress) string {
 	}
 }
 
+// shownDigits is how much of an ID a list has room for.
+const shownDigits = 8
+
 // link is an ID, with its page if it has one.
 type link struct{ ID, Short, Href string }
 
@@ -97,11 +100,11 @@ var sectionsByPrefix = map[string]string{
 // linkTo returns nil for an ID that is not set.
 func linkTo(id fmt.Stringer) *link {
 	text := id.String()
-	prefix, digits, prefixed := strings.Cut(text, "_")
-	if !prefixed || strings.Trim(digits, "0") == "" {
+	prefix, digits, _ := strings.Cut(text, "_")
+	if len(digits) < shownDigits || strings.Trim(digits, "0") == "" {
 		return nil
 	}
-	l := &link{ID: text, Short: prefix + "_" + digits[:8] + "…"}
+	l := &link{ID: text, Short: prefix + "_" + digits[:shownDigits] + "…"}
 	if section, shown := sectionsByPrefix[prefix]; shown {
 		l.Href = Root + section + "/" + text
 	}
