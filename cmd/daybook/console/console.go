@@ -6,9 +6,9 @@ import (
 	"embed"
 	"log/slog"
 	"net/http"
+	"sync"
 	"time"
 
-	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"daybook/cmd/daybook/api"
@@ -21,8 +21,8 @@ import (
 const Root = "/console/"
 
 const (
-	// maxVisits bounds the pages that a node works on at once.
-	maxVisits = 256
+	// maxVisits bounds the pages that a node works on at once for one tenant, and the attempts to sign in.
+	maxVisits = 64
 	// readTimeout bounds what the console reads without the API, which has its own.
 	readTimeout = 15 * time.Second
 
@@ -47,7 +47,7 @@ type Config struct {
 type console struct {
 	Config
 	sealer sealer
-	visits *semaphore.Weighted
+	visits sync.Map // domain.TenantName → *semaphore.Weighted
 	// failureLog keeps an outage from writing a line for every request.
 	failureLog rate.Sometimes
 }
@@ -58,7 +58,7 @@ type handler func(*visit) error
 // New returns the handler of every path under Root.
 func New(config Config) http.Handler {
 	c := &console{
-		Config: config, sealer: newSealer(config.SealKey), visits: semaphore.NewWeighted(maxVisits),
+		Config: config, sealer: newSealer(config.SealKey),
 		failureLog: rate.Sometimes{First: 10, Interval: time.Second},
 	}
 	router := http.NewServeMux()

@@ -3,7 +3,6 @@ package console
 import (
 	"errors"
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -29,7 +28,7 @@ type overview struct {
 // showOverview must work when the read models are behind, since it is where that is shown.
 func showOverview(v *visit) error {
 	o, err := readOverview(v)
-	if p, ok := errors.AsType[*problem](err); ok && p.Status == http.StatusServiceUnavailable {
+	if p, ok := errors.AsType[*problem](err); ok && p.Code == "unavailable" {
 		v.eventual = true
 		o, err = readOverview(v)
 	}

@@ -105,6 +105,8 @@ func tellLine(line domain.ImportedLine) telling {
 	}
 	if line.Result == domain.LineDiscrepant {
 		t.Title = "A settlement line disagrees"
+	} else if line.Kind == domain.LineDispute { // which may well go on
+		t.Title = "Disputed amount settled by " + string(line.Processor)
 	}
 	if line.Batch != "" {
 		t.Detail += " Bank payout " + line.Batch + "."

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"daybook/domain"
 	"daybook/queries"
@@ -47,12 +48,14 @@ func (v *visit) bounded() (context.Context, context.CancelFunc) {
 	return context.WithTimeout(v.r.Context(), readTimeout)
 }
 
-// admit runs a page if the node has room for one.
+// admit runs a page if its tenant has room for one.
 func (v *visit) admit(page handler) error {
-	if !v.console.visits.TryAcquire(1) {
+	found, _ := v.console.visits.LoadOrStore(v.session.Tenant, semaphore.NewWeighted(maxVisits))
+	room := found.(*semaphore.Weighted)
+	if !room.TryAcquire(1) {
 		return errBusy
 	}
-	defer v.console.visits.Release(1)
+	defer room.Release(1)
 	return page(v)
 }
 
