@@ -27,7 +27,8 @@ func TestOverHTTP(t *testing.T) {
 	s := site{in, in.Start(t)}
 	for name, test := range map[string]func(*testing.T, site, rig.Tenant){
 		"the cookie": checkCookie, "signing in": checkSigningIn, "another node": checkAnotherNode, "refunds": checkRefunds,
-		"who may act": checkWhoMayAct, "bad files": checkBadFiles, "lists": checkLists, "the overview": checkOverview, "empty pages": checkEmptyPages,
+		"who may act": checkWhoMayAct, "bad files": checkBadFiles, "lists": checkLists, "search": checkSearch,
+		"the overview": checkOverview, "empty pages": checkEmptyPages,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -165,6 +166,24 @@ func checkBadFiles(t *testing.T, s site, tenant rig.Tenant) {
 	imported := u.upload("type,date,currency,gross\nfee,2027-01-05,USD,-1.00\n")
 	assert.Contains(t, imported.text(), "Booked 1 −1.00")
 	assert.Equal(t, http.StatusNotFound, signedIn(t, s.node, s.NewTenant(t).Key).get(imported.url.RequestURI()).status)
+}
+
+func checkSearch(t *testing.T, s site, tenant rig.Tenant) {
+	shop, u := s.node.Client(t, tenant.Key), signedIn(t, s.node, tenant.Key)
+	file := "id,type,date,reference,currency,gross\nl_1,payment,2027-01-05,ch_1,USD,7.00\n"
+	u.upload(file)
+	assert.Contains(t, u.get("/console/search?q=l_1").text(), "Settlement line 7.00 USD Discrepant l_1")
+
+	sale := domain.CreatePayment{Amount: 700, Currency: "USD", Processor: "external", Reference: "shared", ProcessorReference: "ch_1"}
+	id := shop.Must(rig.Create("order", sale)).Payment.ID
+	assert.Contains(t, u.upload(file).text(), "have now been found: 1")
+	assert.Contains(t, u.get("/console/search?q="+id.String()).text(), "Payment settled by external")
+
+	refund := shop.Must(rig.Refund("shared", id, 100)).Operation
+	several := u.get("/console/search?q=shared")
+	assert.Contains(t, several.text(), "Refund 1.00 USD Succeeded "+refund.ID.String()+" Idempotency key")
+	assert.Contains(t, several.text(), "Payment 7.00 USD Partially refunded "+id.String()+" Reference")
+	assert.Equal(t, http.StatusNotFound, signedIn(t, s.node, s.NewTenant(t).Key).get("/console/operations/"+refund.ID.String()).status)
 }
 
 var nextPage = regexp.MustCompile(`rel="next" href="([^"]+)"`)

@@ -45,6 +45,9 @@ func tellFact(fact domain.MoneyFact) telling {
 	case *domain.LineImported:
 		return tellLine(fact.Line)
 	case *domain.LineAssigned:
+		if fact.Found {
+			return tellLine(fact.Line)
+		}
 		return telling{Title: "Included in the bank payout " + fact.Line.Batch, Tone: plain}
 	default:
 		return tellOperation(fact)
