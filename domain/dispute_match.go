@@ -26,21 +26,17 @@ func (m disputeMovement) goesLike(other disputeMovement) bool {
 	return cmp.Compare(m.Amount, 0) == cmp.Compare(other.Amount, 0)
 }
 
-func (m disputeMovement) mayBeFeeOf(l Line) bool {
-	if l.Kind == LineFee {
-		return m.Fee != 0 && m.Fee == -l.Net && m.currency == l.Currency
-	}
-	return m.Amount == 0 && l.Kind == LineDispute && l.Gross != 0 && l.Fee > 0
-}
-
 // noteDispute keeps the movements that lines have booked, and the client's names for them.
 func (r *reconciliation) noteDispute(change *DisputeChange) {
 	r.matches = append(slices.Clip(r.matches), change.Matches...)
 	for _, movement := range change.Movements {
-		byLine := slices.ContainsFunc(r.lines, func(l keptLine) bool { return l.ID == movement.ID && l.Movement == movement.ID })
-		if byLine {
-			r.filed = append(slices.Clip(r.filed), disputeMovement{movement, change.Dispute.Reference, change.Dispute.Currency})
+		i := slices.IndexFunc(r.lines, func(l keptLine) bool { return l.ID == movement.ID && l.Movement == movement.ID })
+		if i < 0 {
+			continue
+		} else if line := r.lines[i]; line.Currency == change.Dispute.Currency {
+			movement.Fee = line.Fee // a stray line has booked it apart from the movement
 		}
+		r.filed = append(slices.Clip(r.filed), disputeMovement{movement, change.Dispute.Reference, change.Dispute.Currency})
 	}
 }
 

@@ -56,6 +56,16 @@ func (m disputeMovement) hasFee(l Line) bool {
 	return l.Kind == LineFee && m.Fee == -l.Net && m.currency == l.Currency
 }
 
+// mayBeFeeOf reports whether one of the payment's lines may hold the movement's fee. A fee line for less than
+// half of it is taken for one of the small fees that any payment has, unless it names the dispute.
+func (m disputeMovement) mayBeFeeOf(l Line) bool {
+	if l.Kind != LineFee {
+		return m.Amount == 0 && l.Kind == LineDispute && l.Gross != 0 && l.Fee > 0
+	}
+	named := m.dispute == l.Reference || m.dispute == l.Parent
+	return m.Fee != 0 && l.Net < 0 && (named || m.currency != l.Currency || -2*l.Net >= m.Fee)
+}
+
 // DoubledFee is a read model's finding that a fee line which names nothing has the amount of a dispute's fees.
 type DoubledFee struct {
 	Subject Subject

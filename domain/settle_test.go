@@ -93,6 +93,7 @@ func TestAnExternalDisputeIsNeverSilentlyBookedTwice(t *testing.T) {
 	charged := filed("3", -15)
 	charged.Line.Kind = domain.LineFee
 	withFee := domain.Movement{ID: "out", Amount: -300, Fee: 25}
+	withLargeFee := domain.Movement{ID: "out", Amount: -300, Fee: 1500}
 	for name, tc := range map[string]struct {
 		given          commands
 		disputed, fees domain.Amount
@@ -110,7 +111,10 @@ func TestAnExternalDisputeIsNeverSilentlyBookedTwice(t *testing.T) {
 		"two after the file":     {commands{filed("1", -300), record("ref_1", out, fee, domain.Movement{ID: "more", Fee: 5})}, 300, 25, 1},
 		"a fee line":             {commands{record("ref_1", withFee), charged}, 300, 50, 1},
 		"a fee line first":       {commands{charged, record("ref_1", withFee)}, 300, 50, 1},
-		"some other fee line":    {commands{record("ref_1", out, fee), charged}, 300, 35, 0},
+		"one for another amount": {commands{record("ours", out, fee), charged}, 300, 35, 1},
+		"and that one first":     {commands{charged, record("ours", out, fee)}, 300, 35, 1},
+		"a small one":            {commands{record("ours", withLargeFee), charged}, 300, 1525, 0},
+		"that names the dispute": {commands{record("ref_1", withLargeFee), charged}, 300, 1525, 1},
 		"one ID in two disputes": {commands{record("a", out), record("b", out), filed("1", -300), filed("2", -300)}, 600, 20, 0},
 	} {
 		s := after(t, then(commands{sale}, tc.given...)...)

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"daybook/commands/settlement"
 	"daybook/domain"
 	"daybook/queries"
 	"daybook/test/rig"
@@ -33,6 +34,15 @@ func TestFiles(t *testing.T) {
 		"a recorded fee with its own line is flagged":     recordedFee,
 		"no text stalls the books or leaks a card":        hostileText,
 		"lines are exported in their own currencies":      exported,
+		"a line that has moved is not booked again":       movedLines,
+		"a fee that recurs is":                            recurringLines,
+		"nor is the fee of a sale's line that has moved":  movedPayment,
+		"a recorded fee with a nameless line is flagged":  unnamedFee,
+		"a file finds what was recorded after it":         recordedLate,
+		"and a refund in a payment that it had found":     refundedLate,
+		"what is found may still differ":                  recordedOtherwise,
+		"a conversion by itself has two sides":            loneConversion,
+		"a search finds lines":                            searched,
 		"the command line":                                commandLine,
 	}.run(t)
 }
@@ -154,6 +164,16 @@ func conversion(t *testing.T, s *shop) {
 	assert.Len(t, s.Balances("account=fx:external"), 2)
 }
 
+func loneConversion(t *testing.T, s *shop) {
+	require.Equal(t, counts{0, 1, 0, 0}, s.load("external",
+		"type,date,currency,gross,fee,original_amount,original_currency\nconversion,2027-01-05,USD,10.00,0.10,9.00,EUR\n"))
+	held := map[domain.Currency]int64{}
+	for _, balance := range s.Balances("account=processor:external") {
+		held[balance.Currency] = balance.Balance.Int64()
+	}
+	assert.Equal(t, map[domain.Currency]int64{"USD": 990, "EUR": -900}, held)
+}
+
 func exported(t *testing.T, s *shop) {
 	s.load("external", "type,date,currency,gross,original_amount,original_currency\npayment,2027-01-05,USD,10.00,1500,JPY\n")
 	request := rig.Get("/v1/settlements/lines")
@@ -214,4 +234,10 @@ func commandLine(t *testing.T, s *shop) {
 	assert.Contains(t, s.in.Fail(t, args...), `line 4: Date is "01/02/2027"`)
 	assert.Contains(t, s.in.Run(t, append(args, "--dates", "dmy", "--dry-run")...), "Nothing was stored")
 	assert.Regexp(t, `matched +1 +10\.00`, s.in.Run(t, append(args, "--dates", "dmy")...))
+
+	footless := "FH,01\nCH,Transaction ID,Transaction Event Code,Transaction Completion Date,Transaction Debit or Credit," +
+		"Gross Transaction Amount,Gross Transaction Currency,Fee Debit or Credit,Fee Amount\nSB,TX1,T0400,2027/01/15,DR,500,USD,,\n"
+	require.NoError(t, os.WriteFile(path, []byte(footless), 0o600))
+	assert.Equal(t, settlement.Unconfirmed, s.summary("external&dry_run=true", footless).Completeness)
+	assert.Contains(t, s.in.Run(t, args...), "could not be checked to be whole")
 }

@@ -40,8 +40,7 @@ func (all scenarios) run(t *testing.T, flags ...string) {
 			for name, scenario := range all {
 				t.Run(name, func(t *testing.T) {
 					t.Parallel()
-					tenant := in.NewTenant(t)
-					s := &shop{Client: node.Client(t, tenant.Key), t: t, in: in, node: node, tenant: tenant}
+					s := openShop(t, in, in.NewTenant(t), node)
 					scenario(t, s)
 					s.CheckBooks()
 				})
@@ -56,6 +55,10 @@ type shop struct {
 	in     *rig.Installation
 	node   *rig.Node
 	tenant rig.Tenant
+}
+
+func openShop(t *testing.T, in *rig.Installation, tenant rig.Tenant, node *rig.Node) *shop {
+	return &shop{Client: node.Client(t, tenant.Key), t: t, in: in, node: node, tenant: tenant}
 }
 
 func (s *shop) addSandbox() *sandbox.Sandbox {
@@ -93,12 +96,17 @@ func upload(query, file string) rig.Request {
 // counts are matched, booked, already imported and discrepant lines.
 type counts [4]int
 
-// load imports a file, and requires the four headings to add up to the file, as counted here.
 func (s *shop) load(query, file string) counts {
+	s.t.Helper()
+	summary := s.summary(query, file)
+	return counts{summary.Matched, summary.Booked, summary.AlreadyImported, summary.Discrepancies}
+}
+
+// summary imports a file, and requires the four headings to add up to the file, as counted here.
+func (s *shop) summary(query, file string) (summary settlement.Summary) {
 	s.t.Helper()
 	answer := s.finish(upload(query, file))
 	require.Equal(s.t, http.StatusOK, answer.Status, answer.Body)
-	var summary settlement.Summary
 	require.NoError(s.t, json.Unmarshal([]byte(answer.Body), &summary))
 
 	read, err := settlement.Open(strings.NewReader(file), int64(len(file)), settlement.Options{})
@@ -117,7 +125,7 @@ func (s *shop) load(query, file string) counts {
 		require.Zero(s.t, rest[totals.Currency], "what no heading has of %s", totals.Currency)
 	}
 	require.Equal(s.t, read.Lines, summary.Matched+summary.Booked+summary.AlreadyImported+summary.Discrepancies)
-	return counts{summary.Matched, summary.Booked, summary.AlreadyImported, summary.Discrepancies}
+	return summary
 }
 
 func (s *shop) write(lines []domain.Line) string {

@@ -19,11 +19,16 @@ func TestSandbox(t *testing.T) {
 		"a file settles an unknown outcome": unknownOutcome,
 		"an interrupted import resumes":     resumes,
 		"a file outranks a mistaken answer": outranks,
+		"a dispute over a limit is flagged": tooManyDisputes,
 	}.run(t, "--recovery-delay", "20ms", "--recovery-budget", "2")
 }
 
 func TestReview(t *testing.T) {
-	scenarios{"planted faults are all that is found": plantedFaults}.run(t, "--review-interval", "200ms", "--overdue-after", "1ms")
+	scenarios{
+		"planted faults are all that is found":     plantedFaults,
+		"what was recorded late is matched":        reviewedLate,
+		"a fee recorded after its line is flagged": unnamedFeeFirst,
+	}.run(t, "--review-interval", "200ms", "--overdue-after", "1ms")
 }
 
 func (s *shop) settle(box *sandbox.Sandbox) []domain.Line {
@@ -95,6 +100,20 @@ func outranks(t *testing.T, s *shop) {
 	s.load("sandbox", s.write(s.settle(box)))
 	assert.Equal(t, domain.Succeeded, s.Operation(id).Status)
 	assert.Empty(t, s.open())
+}
+
+func tooManyDisputes(t *testing.T, s *shop) {
+	box := s.addSandbox()
+	payment := s.finish(sandboxSale("a", "succeed")).Payment.ID
+	for range domain.MaxDisputes + 1 {
+		_, err := box.OpenDispute(payment.String(), sandbox.DisputeTerms{Amount: 10, Fee: 5})
+		require.NoError(t, err)
+	}
+	s.awaitWebhooks(box)
+	require.Equal(t, []domain.DiscrepancyKind{domain.MissingInLedger}, s.open())
+	d := s.Discrepancies("")[0]
+	assert.Contains(t, d.Detail, "more than 20 disputes")
+	assert.EqualValues(t, -15, d.AtProcessor.Amount)
 }
 
 // resumes has two imports race over a file of which the start is in already.

@@ -32,7 +32,7 @@ func replay(t testing.TB, events []Event) (b books) {
 		switch {
 		case event.Subject.IsPayment():
 			findOrAdd(&replays, payments, event.Subject).apply(t, event)
-		case event.Type == "settlement.line_imported" || event.Type == "discrepancy.resolved":
+		case strings.HasPrefix(string(event.Type), "settlement.") || event.Type == "discrepancy.resolved":
 			// Neither changes a payout.
 		case data.Debit() != nil:
 			b.replayDebit(t, event)
