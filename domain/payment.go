@@ -86,6 +86,9 @@ func (p Payment) Expirable() bool {
 
 // Evolve applies one of the payment's events. Decide has judged it already, so Evolve never refuses.
 func (p Payment) Evolve(header Header, fact MoneyFact) Payment {
+	if AboutLine(fact) {
+		return p
+	}
 	p = p.after(fact)
 	p.Revision = header.Revision
 	if header.Revision == 0 {

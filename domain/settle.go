@@ -64,6 +64,16 @@ func (*LineImported) Type() EventType { return "settlement.line_imported" }
 // Type implements Fact.
 func (*LineAssigned) Type() EventType { return "settlement.line_assigned" }
 
+// AboutLine reports a fact that leaves its payment as it is, revision and all. What follows from a line has facts of its own.
+func AboutLine(fact Fact) bool {
+	switch fact.(type) {
+	case *LineImported, *LineAssigned:
+		return true
+	default:
+		return false
+	}
+}
+
 // Settle brings one line of a processor's file. Its key is the line's ID.
 type Settle struct {
 	Processor Processor

@@ -80,7 +80,7 @@ func applyPayments(ctx context.Context, tx pgx.Tx, batch []logged) error {
 			touched[id] = &created[len(created)-1].Payment
 		}
 		payment, known := touched[id]
-		if !known || (event.Revision > 0 && payment.Revision != event.Revision-1) {
+		if !known || (event.Revision > 0 && payment.Revision >= event.Revision) {
 			return fmt.Errorf("event %s does not follow the stored state of %s", event.ID, id)
 		}
 		*payment = payment.Evolve(event.Header, fact)
@@ -92,7 +92,9 @@ func applyPayments(ctx context.Context, tx pgx.Tx, batch []logged) error {
 }
 
 func paymentFacts(batch []logged) iter.Seq2[*logged, domain.MoneyFact] {
-	return moneyFactsWhere(batch, func(event *logged, _ *domain.Step) bool { return event.Subject.IsPayment() })
+	return moneyFactsWhere(batch, func(event *logged, _ *domain.Step) bool {
+		return event.Subject.IsPayment() && !domain.AboutLine(event.Fact)
+	})
 }
 
 // loadPayments reads as much as Evolve needs of the payments that the batch changes but does not create.

@@ -2,6 +2,7 @@ package rig
 
 import (
 	"maps"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -39,7 +40,9 @@ func (p *paymentReplay) apply(t testing.TB, event Event) {
 
 	kept := p.Captured - p.Refunded - p.reserved(domain.OperationRefund)
 	p.Capturable, p.Refundable = p.held-p.reserved(domain.OperationCapture), max(0, kept-max(0, p.Disputed))
-	p.Status, p.Revision = data.PaymentStatus, event.Revision
+	if p.Status = data.PaymentStatus; !strings.HasPrefix(string(event.Type), "settlement.") {
+		p.Revision = event.Revision
+	}
 	require.True(t, kept >= 0 && p.Capturable >= 0 && p.Captured <= p.Amount, "event %s overdraws %s", event.ID, p.ID)
 
 	unposted := p.credits()

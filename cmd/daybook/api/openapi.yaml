@@ -1862,7 +1862,7 @@ components:
         refunded: { $ref: "#/components/schemas/Part" }
         refundable: { $ref: "#/components/schemas/Part" }
         disputed: { $ref: "#/components/schemas/Signed" }
-        revision: { type: integer, minimum: 0, description: That of the payment's latest event. }
+        revision: { type: integer, minimum: 0, description: "That of the payment's latest event, not counting `settlement.*` events." }
         reference: { $ref: "#/components/schemas/Reference" }
         <<: *terms
         created_at: { $ref: "#/components/schemas/Time" }
