@@ -9,7 +9,7 @@ RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/de
 # The packages whose tests run the real program.
 END_TO_END = $(shell go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./test/... | awk '/.+daybook\/test\/rig/ { print $$1 }')
 
-.PHONY: help build run consumer test test-race test-eventstore test-tools lint bench
+.PHONY: help build run demo consumer test test-race test-eventstore test-tools lint bench
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
@@ -22,6 +22,12 @@ run: build ## Serve, with a private PostgreSQL in ./daybook-data, embedded NATS 
 	@[ -n "$$DAYBOOK_DATABASE_URL" ] || export DAYBOOK_SANDBOX="$${DAYBOOK_SANDBOX:-true}"; \
 	[ -n "$$DAYBOOK_NATS_URL" ] || export DAYBOOK_NATS_LISTEN="$${DAYBOOK_NATS_LISTEN-127.0.0.1:4222}"; \
 	exec bin/daybook serve
+
+demo: build ## Fill the demo tenant for a look at the console, and serve if nothing does
+	@.ci/install postgresql
+	go build -o bin/daybook-demo ./cmd/daybook-demo
+	@[ -n "$$DAYBOOK_NATS_URL" ] || export DAYBOOK_NATS_LISTEN="$${DAYBOOK_NATS_LISTEN-127.0.0.1:4222}"; \
+	exec bin/daybook-demo --daybook bin/daybook
 
 consumer: ## Run the example consumer beside `make run`
 	@dir="$${DAYBOOK_DATA_DIR:-daybook-data}"; \
