@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"daybook/eventstore"
+	queue "daybook/eventstore/batch"
 	"daybook/eventstore/database"
 )
 
@@ -32,7 +33,7 @@ type Follower struct {
 	log   *slog.Logger
 
 	wake     chan struct{}
-	head     sharedHead
+	head     *queue.Queue[struct{}, eventstore.Position]
 	progress progress
 	// effort is nil until this node has applied a batch.
 	effort atomic.Pointer[effort]
@@ -44,8 +45,9 @@ type Follower struct {
 func NewFollower(ctx context.Context, pool *pgxpool.Pool, store eventstore.Store, log *slog.Logger) (*Follower, error) {
 	f := &Follower{
 		pool: pool, store: store, log: log,
-		wake: make(chan struct{}, 1), head: sharedHead{store: store}, resting: make(map[Name]time.Time),
+		wake: make(chan struct{}, 1), resting: make(map[Name]time.Time),
 	}
+	f.head = queue.Start(f.readHead)
 	_, _, err := f.survey(ctx)
 	return f, err
 }

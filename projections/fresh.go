@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"daybook/eventstore"
+	queue "daybook/eventstore/batch"
 )
 
 // MaxWait is how long a query waits for its read model.
@@ -31,7 +32,7 @@ func (p Patient) Await(ctx context.Context, names ...Name) error { return p.awai
 func (f *Follower) await(ctx context.Context, wake chan<- struct{}, names []Name) error {
 	ctx, cancel := context.WithTimeout(ctx, MaxWait)
 	defer cancel()
-	head, err := f.head.read(ctx)
+	head, err := f.head.Do(ctx, struct{}{})
 	if err != nil {
 		return err
 	}
@@ -98,55 +99,14 @@ func (p *progress) of(name Name) (eventstore.Position, <-chan struct{}) {
 	return p.at[name], p.changed
 }
 
-// sharedHead lets queries share a read of the log's head. A query cannot use a read that is
+type headCall = queue.Call[struct{}, eventstore.Position]
+
+// readHead lets queries share a read of the log's head. A query cannot use a read that is
 // already under way, which might miss a command acknowledged just now, so it joins the next.
-type sharedHead struct {
-	store eventstore.Store
-
-	mu      sync.Mutex
-	next    *headRead
-	reading bool
-}
-
-type headRead struct {
-	position eventstore.Position
-	err      error
-	done     chan struct{}
-}
-
-func (s *sharedHead) read(ctx context.Context) (eventstore.Position, error) {
-	s.mu.Lock()
-	if s.next == nil {
-		s.next = &headRead{done: make(chan struct{})}
+func (f *Follower) readHead(ctx context.Context, calls []*headCall) error {
+	head, err := f.store.Head(ctx)
+	for _, c := range calls {
+		c.Answer = head
 	}
-	joined := s.next
-	if !s.reading {
-		s.reading = true
-		go s.serve(context.WithoutCancel(ctx))
-	}
-	s.mu.Unlock()
-
-	select {
-	case <-joined.done:
-		return joined.position, joined.err
-	case <-ctx.Done():
-		return 0, ctx.Err()
-	}
-}
-
-func (s *sharedHead) serve(ctx context.Context) {
-	for read := s.take(); read != nil; read = s.take() {
-		limited, cancel := context.WithTimeout(ctx, MaxWait)
-		read.position, read.err = s.store.Head(limited)
-		cancel()
-		close(read.done)
-	}
-}
-
-func (s *sharedHead) take() *headRead {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	read := s.next
-	s.next, s.reading = nil, read != nil
-	return read
+	return err
 }
