@@ -82,7 +82,7 @@ func encode(events []domain.Event) ([]eventstore.Event, error) {
 		if err != nil {
 			return nil, fmt.Errorf("encode event %s: %w", event.ID, err)
 		}
-		encoded[i] = eventstore.Event{ID: eventstore.ID(event.ID), Data: data}
+		encoded[i] = eventstore.Event{ID: eventstore.ID(event.ID), Data: data, Source: &events[i]}
 	}
 	return encoded, nil
 }

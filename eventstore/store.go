@@ -29,7 +29,13 @@ type Position int64
 type Event struct {
 	ID   ID
 	Data []byte
+	// Source, if set, is what Data was encoded from. A scan in the writer's own process
+	// may hand it back, which saves decoding. Neither may change once it is appended.
+	Source Encoder
 }
+
+// Encoder is an event as its writer knows it.
+type Encoder interface{ Encode() ([]byte, error) }
 
 // Record is an event with its place in the log.
 type Record struct {

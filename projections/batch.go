@@ -21,9 +21,11 @@ type schema string
 
 const liveSchema schema = "daybook_read"
 
-// use points the rest of the transaction at the schema's tables.
+// use points the rest of the transaction at the schema's tables. Every statement there finds its rows
+// by key, so it is held to the indexes: the statistics of a table that is growing fast are always old.
 func (s schema) use(ctx context.Context, tx pgx.Tx) error {
-	_, err := tx.Exec(ctx, "SET LOCAL search_path = "+string(s))
+	_, err := tx.Exec(ctx, "SET LOCAL search_path = "+string(s)+`;
+		SET LOCAL enable_seqscan = off; SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL jit = off`)
 	return err
 }
 
@@ -45,13 +47,26 @@ func readBatch(ctx context.Context, store eventstore.Store, after, limit eventst
 		if record.Position > limit {
 			break
 		}
-		event, err := domain.Decode(record.Data)
+		event, err := eventOf(record)
 		if err != nil {
 			return batch{}, fmt.Errorf("read event %s at position %d: %w", record.ID, record.Position, err)
 		}
 		b.events = append(b.events, logged{event, record.Position, record.Data})
 	}
 	return b, nil
+}
+
+// eventOf spares the commonest events their decoding, if their writer's own form is at hand. That form can
+// differ from the stored one, as a nil list does from an empty one, so it is trusted only for these simple facts.
+func eventOf(record eventstore.Record) (domain.Event, error) {
+	if written, ok := record.Source.(*domain.Event); ok {
+		switch written.Fact.(type) {
+		case *domain.PaymentCreated, *domain.PaymentAuthorized, *domain.PaymentCaptured, *domain.PaymentRefunded,
+			*domain.OperationAccepted, *domain.OperationAttempted, *domain.TransferPosted, *domain.LineImported:
+			return *written, nil
+		}
+	}
+	return domain.Decode(record.Data)
 }
 
 // applyError blames one projection, so that the others can go on without it.

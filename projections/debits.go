@@ -69,7 +69,7 @@ func applyDebits(ctx context.Context, tx pgx.Tx, batch []logged) error {
 		return append(debitState(d.ID, d.Debit),
 			database.UUID(d.first.Tenant), int64(d.first.position), int64(d.Amount), d.CreatedAt, d.Remote, string(d.kind),
 			string(d.Currency), string(d.Source()), textOrNull(d.To), textOrNull(d.Processor), textOrNull(d.Destination),
-			textOrNull(d.Reference), d.Splits, map[string]string(d.Metadata))
+			textOrNull(d.Reference), listOrNull(d.Splits), mapOrNull(d.Metadata))
 	})
 	if err != nil {
 		return err

@@ -46,6 +46,22 @@ func textOrNull[Text ~string](text Text) pgtype.Text {
 	return pgtype.Text{String: string(text), Valid: text != ""}
 }
 
+// An event as its writer made it may hold an empty list or map where the stored one has none.
+
+func listOrNull(splits domain.Splits) any {
+	if len(splits) == 0 {
+		return nil
+	}
+	return splits
+}
+
+func mapOrNull(metadata domain.Metadata) any {
+	if len(metadata) == 0 {
+		return nil
+	}
+	return map[string]string(metadata)
+}
+
 func timeOrNull(t time.Time) pgtype.Timestamptz {
 	return pgtype.Timestamptz{Time: t, Valid: !t.IsZero()}
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/eventstore"
@@ -51,7 +50,7 @@ func (s *Store) commitAll(ctx context.Context, calls []*appendCall) error {
 // independent picks appends that share no stream and no ID, and so can be judged
 // against the table alone. The rest must wait to see what became of those.
 func independent(calls []*appendCall) (group, rest []*appendCall) {
-	taken := make(map[eventstore.ID]bool, len(calls))
+	taken := make(map[eventstore.ID]bool, 2*len(calls))
 	size := 0
 	for _, c := range calls {
 		a := c.Request
@@ -73,21 +72,25 @@ func independent(calls []*appendCall) (group, rest []*appendCall) {
 // commit stores a group of independent appends, and sets the error of each that was left out.
 func (s *Store) commit(ctx context.Context, group []*appendCall) error {
 	events := columnsOf(group)
-	rows, _ := s.writer.Query(ctx, "SELECT event, fault FROM daybook.append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
-		int64(database.AppendLock), database.Patience.String(), eventstore.MaxDelay, eventstore.MaxClockLead,
-		events.appends, events.ids, events.streams, events.revisions, events.decided, events.data)
 	var (
-		number int
-		fault  string
+		head    int64
+		faulty  []int
+		reasons []string
 	)
-	_, err := pgx.ForEachRow(rows, []any{&number, &fault}, func() error {
+	err := s.writer.QueryRow(ctx, "SELECT * FROM daybook.append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+		int64(database.AppendLock), database.Patience.String(), eventstore.MaxDelay, eventstore.MaxClockLead,
+		events.appends, events.ids, events.streams, events.revisions, events.decided, events.data).Scan(&head, &faulty, &reasons)
+	if err != nil {
+		return database.EvictIfBlocked(ctx, s.writer, database.AppendLock, err)
+	}
+	for i, number := range faulty {
 		c := group[events.appends[number-1]-1]
 		if _, settled := errors.AsType[*eventstore.DuplicateError](c.Err); !settled {
-			c.Err = rejection(fault, events.ids[number-1].Bytes)
+			c.Err = rejection(reasons[i], events.ids[number-1].Bytes)
 		}
-		return nil
-	})
-	return database.EvictIfBlocked(ctx, s.writer, database.AppendLock, err)
+	}
+	s.recent.add(eventstore.Position(head), group)
+	return nil
 }
 
 func rejection(fault string, id eventstore.ID) error {
@@ -111,7 +114,11 @@ type eventColumns struct {
 }
 
 func columnsOf(group []*appendCall) eventColumns {
-	var columns eventColumns
+	n := len(group)
+	columns := eventColumns{
+		appends: make([]int32, 0, n), ids: make([]pgtype.UUID, 0, n), streams: make([]pgtype.UUID, 0, n),
+		revisions: make([]int64, 0, n), decided: make([]pgtype.Timestamptz, 0, n), data: make([][]byte, 0, n),
+	}
 	for number, c := range group {
 		a := c.Request
 		for i, event := range a.Events {

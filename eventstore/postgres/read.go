@@ -66,28 +66,3 @@ func (s *Store) Head(ctx context.Context) (eventstore.Position, error) {
 	}
 	return head, nil
 }
-
-// Scan implements eventstore.Store.
-func (s *Store) Scan(ctx context.Context, after eventstore.Position, limit int) (eventstore.Page, error) {
-	// The extra rows finish the append that reaches the limit.
-	rows, _ := s.pool.Query(ctx, "SELECT "+recordColumns+", e.closes FROM daybook.events e WHERE position > $1 ORDER BY position LIMIT $2",
-		int64(after), limit+eventstore.MaxAppendEvents)
-	defer rows.Close()
-
-	page := eventstore.Page{Through: after}
-	for size, closes := 0, false; !closes || (len(page.Records) < limit && size < eventstore.PageBytes); {
-		if page.AtHead = !rows.Next(); page.AtHead {
-			break
-		}
-		record, err := scanRecord(rows, &closes)
-		if err != nil {
-			break // rows.Err reports it
-		}
-		page.Records, page.Through = append(page.Records, record), record.Position
-		size += len(record.Data)
-	}
-	if err := rows.Err(); err != nil {
-		return eventstore.Page{}, fmt.Errorf("scan the log after %d: %w", after, err)
-	}
-	return page, nil
-}

@@ -26,6 +26,7 @@ type Store struct {
 	pool     *pgxpool.Pool
 	writer   *pgxpool.Pool
 	identity eventstore.ID
+	recent   recent
 	appends  *batch.Queue[eventstore.Append, struct{}]
 	reads    *batch.Queue[streamRange, []eventstore.Record]
 	onBatch  atomic.Pointer[func(appends int)]

@@ -34,14 +34,7 @@ func (s *Store) readAll(ctx context.Context, calls []*readCall) error {
 	for i, c := range calls {
 		streams[i], from[i], to[i] = database.UUID(c.Request.stream), int64(c.Request.from), int64(c.Request.to)
 	}
-	rows, _ := s.pool.Query(ctx, `
-		SELECT `+recordColumns+`, wanted.n
-		FROM unnest($1::uuid[], $2::bigint[], $3::bigint[]) WITH ORDINALITY AS wanted (stream, low, high, n),
-		LATERAL (
-			SELECT * FROM daybook.events
-			WHERE stream = wanted.stream AND revision >= wanted.low AND revision < wanted.high ORDER BY revision
-		) e
-		ORDER BY wanted.n, e.revision`, streams, from, to)
+	rows, _ := s.pool.Query(ctx, "SELECT * FROM daybook.read($1, $2, $3)", streams, from, to)
 	defer rows.Close()
 
 	for rows.Next() {

@@ -28,7 +28,7 @@ func newSubjects(store eventstore.Store) *subjects {
 }
 
 func (s *subjects) of(ctx context.Context, record eventstore.Record) (string, error) {
-	address, err := domain.DecodeAddress(record.Data)
+	address, err := addressOf(record)
 	if err != nil {
 		return "", fmt.Errorf("read event %s: %w", record.ID, err)
 	}
@@ -42,6 +42,13 @@ func (s *subjects) of(ctx context.Context, record eventstore.Record) (string, er
 	subject := subjectPrefix + string(name) + "." + string(address.Type)
 	s.known.Add(address, subject)
 	return subject, nil
+}
+
+func addressOf(record eventstore.Record) (domain.Address, error) {
+	if written, ok := record.Source.(*domain.Event); ok {
+		return domain.Address{Type: written.Fact.Type(), Tenant: written.Tenant}, nil
+	}
+	return domain.DecodeAddress(record.Data)
 }
 
 func (s *subjects) tenantName(ctx context.Context, tenant domain.TenantID) (domain.TenantName, error) {

@@ -15,7 +15,6 @@ import (
 
 	"daybook/commands"
 	"daybook/domain"
-	"daybook/eventstore"
 	"daybook/projections"
 )
 
@@ -46,7 +45,7 @@ func TestTheLedgerAgreesWithTheModel(t *testing.T) {
 
 	require.NoError(t, s.follower.Await(t.Context(), projections.Names()...))
 	live := s.dump(t)
-	require.NoError(t, projections.Rebuild(t.Context(), s.pool, s.store, projections.Names(), func(_, _ eventstore.Position) {}))
+	s.rebuild(t)
 	assert.Equal(t, live, s.dump(t))
 }
 

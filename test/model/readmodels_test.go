@@ -43,7 +43,7 @@ func TestReadModelsFollowFaultyHistories(t *testing.T) {
 	}
 
 	before := s.dump(t)
-	require.NoError(t, projections.Rebuild(t.Context(), s.pool, s.store, projections.Names(), func(_, _ eventstore.Position) {}))
+	s.rebuild(t)
 	assert.Equal(t, before, s.dump(t))
 	for _, name := range []projections.Name{projections.Disputes, projections.Discrepancies, projections.Agenda} {
 		assert.NotEmpty(t, before[name], name)

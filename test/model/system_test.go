@@ -86,6 +86,15 @@ func (p patientStandings) Standing(ctx context.Context, tenant domain.TenantID, 
 	return s, err
 }
 
+// rebuild has a store of its own, so it decodes the events that the follower took from their writer.
+func (s system) rebuild(t *testing.T) {
+	t.Helper()
+	store, err := postgres.Open(t.Context(), s.pool)
+	require.NoError(t, err)
+	defer store.Close()
+	require.NoError(t, projections.Rebuild(t.Context(), s.pool, store, projections.Names(), func(_, _ eventstore.Position) {}))
+}
+
 // dump returns every row of every read model.
 func (s system) dump(t *testing.T) map[projections.Name][]string {
 	t.Helper()

@@ -35,19 +35,20 @@ ALTER TABLE daybook.log ENABLE ALWAYS TRIGGER append_only;
 
 -- Stores a group of appends that share no stream and no ID. The arrays hold one element
 -- for each event; appends numbers its append from 1, and decided is set on an append's
--- first event. It returns the events that were at fault, whose appends it left out.
+-- first event. It returns the position before the first that it gave out, and the events
+-- that were at fault, whose appends it left out.
 --
 -- The plan is made once and may be made while the table is empty, so it is held to the indexes.
 -- +goose StatementBegin
 CREATE FUNCTION daybook.append(
     lock_key bigint, patience text, max_delay interval, max_lead interval,
-    appends int[], ids uuid[], streams uuid[], revisions bigint[], decided timestamptz[], datas bytea[]
-) RETURNS TABLE (event bigint, fault text) LANGUAGE plpgsql
+    appends int[], ids uuid[], streams uuid[], revisions bigint[], decided timestamptz[], datas bytea[],
+    OUT head bigint, OUT faulty bigint[], OUT faults text[]
+) LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan SET jit = off
 AS $$
 DECLARE
     clock timestamptz;
-    head  bigint;
 BEGIN
     IF current_setting('synchronous_commit') = 'off' THEN
         PERFORM set_config('synchronous_commit', 'on', true);
@@ -56,7 +57,6 @@ BEGIN
     clock := clock_timestamp();
     head := coalesce((SELECT max(position) FROM daybook.events), 0);
 
-    RETURN QUERY
     WITH judged AS MATERIALIZED (
         SELECT e.n, e.append, e.id, e.stream, e.revision, e.data,
             CASE
@@ -81,6 +81,23 @@ BEGIN
         FROM judged j
         WHERE j.append NOT IN (SELECT f.append FROM judged f WHERE f.fault IS NOT NULL)
     )
-    SELECT j.n, j.fault FROM judged j WHERE j.fault IS NOT NULL ORDER BY j.n;
+    SELECT array_agg(j.n), array_agg(j.fault) INTO faulty, faults FROM judged j WHERE j.fault IS NOT NULL;
+END $$;
+-- +goose StatementEnd
+
+-- Reads a range of each of many streams, and numbers the ranges from 1. It is a function
+-- to keep its plan, which a prepared statement could not do behind a pooler.
+-- +goose StatementBegin
+CREATE FUNCTION daybook.read(streams uuid[], lows bigint[], highs bigint[])
+RETURNS TABLE ("position" bigint, revision bigint, id uuid, stream uuid, data bytea, n bigint) LANGUAGE plpgsql STABLE
+SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan SET jit = off
+AS $$
+BEGIN
+    RETURN QUERY
+    SELECT e.position, e.revision, e.id, e.stream, e.data, wanted.n
+    FROM unnest(streams, lows, highs) WITH ORDINALITY AS wanted (stream, low, high, n), LATERAL (
+        SELECT * FROM daybook.events s
+        WHERE s.stream = wanted.stream AND s.revision >= wanted.low AND s.revision < wanted.high ORDER BY s.revision
+    ) e;
 END $$;
 -- +goose StatementEnd
