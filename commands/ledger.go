@@ -78,6 +78,7 @@ type Ledger struct {
 	journal journal
 	queues  queues
 	flights flights
+	used    usedKeys
 	opened  *lru.Cache[target, struct{}]
 }
 
@@ -150,6 +151,7 @@ func (l *Ledger) run(ctx context.Context, j *job) (Result, error) {
 	if err := l.queues.serve(ctx, j, l.work); err != nil {
 		return Result{}, err
 	}
+	l.used.add(j.id)
 	if j.doubtful && j.keyed() {
 		if err := l.recall(ctx, j); err != nil {
 			return Result{}, err

@@ -27,9 +27,7 @@ func (l *Ledger) work(ctx context.Context, past stream, round []*job) stream {
 	ctx, cancel := context.WithTimeout(ctx, roundTimeout)
 	defer cancel()
 
-	// A new payment is the common case and has nothing to load. If it is a repeat after all, the store says so.
-	blind := len(round) == 1 && (past == round[0].known || (domain.Starts(round[0].command) && past.length() == 0))
-
+	blind := len(round) == 1 && l.mayGoBlind(round[0], past)
 	var err error
 	for try := 0; err == nil && slices.ContainsFunc(round, (*job).unsettled); try++ {
 		if try == maxTries {
@@ -45,6 +43,12 @@ func (l *Ledger) work(ctx context.Context, past stream, round []*job) stream {
 		past.finish(l, j)
 	}
 	return past
+}
+
+// mayGoBlind reports whether a job's first try can do without loading. The common case is a new
+// payment, which has nothing to load. If the job knew too little after all, the store says so.
+func (l *Ledger) mayGoBlind(j *job, past stream) bool {
+	return past == j.known || (domain.Starts(j.command) && past.length() == 0 && !l.used.likely(j.id))
 }
 
 // try settles what jobs it can. It fails only if another try is of no use.

@@ -2,6 +2,8 @@ package commands
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"daybook/domain"
 )
@@ -60,13 +62,15 @@ type Standings interface {
 	Standing(ctx context.Context, tenant domain.TenantID, account domain.Account) (domain.Standing, error)
 }
 
+var errNoStanding = unavailable(errors.New("the account's standing cannot be read"))
+
 // accountStream is never folded, since it has no bound. The append at its revision proves that no other
 // guarded debit came between, and the store finds the repeats that its standing cannot know.
 type accountStream struct{ domain.Standing }
 
 func (s *accountStream) load(ctx context.Context, l *Ledger, on target) (err error) {
 	if s.Standing, err = l.config.Standings.Standing(ctx, on.tenant, on.account); err != nil {
-		return unavailable(err)
+		return fmt.Errorf("%w: %w", errNoStanding, err)
 	}
 	return nil
 }
@@ -74,7 +78,11 @@ func (s *accountStream) load(ctx context.Context, l *Ledger, on target) (err err
 func (s *accountStream) fork() stream            { return &accountStream{s.Clone()} }
 func (s *accountStream) length() domain.Revision { return s.Length }
 func (*accountStream) replay(*job) bool          { return false }
-func (*accountStream) finish(*Ledger, *job)      {}
+
+// finish lets a repeat be answered from the log while the read models cannot give a standing.
+func (*accountStream) finish(_ *Ledger, j *job) {
+	j.doubtful = j.doubtful || errors.Is(j.err, errNoStanding)
+}
 
 func (s *accountStream) decide(_ *Ledger, j *job, at domain.Occasion) ([]domain.MoneyFact, error) {
 	fact, err := s.Decide(j.accountRequest, at)

@@ -23,13 +23,15 @@ func TestCommandsMoveTheirMetrics(t *testing.T) {
 		var payment domain.PaymentID
 		m.rises(t, func() { payment = shop.Must(rig.Sale("order", 1000)).Payment.ID },
 			`appends_total{outcome="stored"}`, "append_duration_seconds_sum", `request_duration_seconds_sum{method="POST",route="/v1/payments"}`)
-		m.rises(t, func() { shop.Must(rig.Sale("order", 1000)) }, "duplicate_requests_total", `appends_total{outcome="duplicate"}`)
+		m.rises(t, func() { shop.Must(rig.Sale("order", 1000)) }, "duplicate_requests_total")
+		shop.Must(rig.Open("seller"))
+		m.rises(t, func() { shop.Must(rig.Open("seller")) }, `appends_total{outcome="duplicate"}`)
 		m.rises(t, func() { shop.Batch(rig.Sale("order", 999)) }, "key_collisions_total")
 		m.rises(t, func() { shop.Send(rig.Refund("return", payment, 1001)) }, "refund_violations_blocked_total")
 		shop.Send(rig.Refund("return", payment, 1001))
 
 		atEnd := m.reaches(t, map[string]float64{
-			"duplicate_requests_total": 2, "key_collisions_total": 1, "refund_violations_blocked_total": 1, "in_progress_conflicts_total": 0,
+			"duplicate_requests_total": 3, "key_collisions_total": 1, "refund_violations_blocked_total": 1, "in_progress_conflicts_total": 0,
 			`follower_lag{follower="read_model:payments"}`: 0, `follower_lag{follower="relay"}`: 0, `follower_healthy{follower="relay"}`: 1,
 		})
 		assert.Equal(t, in.EventStoreURL == "", atEnd["commit_batch_size_sum"] > 0, "only PostgreSQL commits in batches")
