@@ -2,17 +2,14 @@ package projections
 
 import (
 	"context"
-	"fmt"
+	"slices"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"daybook/domain"
 	"daybook/eventstore"
 	queue "daybook/eventstore/batch"
-	"daybook/eventstore/database"
 )
 
 const (
@@ -20,6 +17,7 @@ const (
 	// longer pause, reading the tables again costs less than reading all that the log has gained.
 	standingsLife = 200 * time.Millisecond
 	maxStandings  = 100_000
+	maxWindow     = 2 * batchEvents
 )
 
 // Standings tells guarded debits what their accounts hold. It reads an account from the tables
@@ -29,31 +27,24 @@ type Standings struct {
 	pool     *pgxpool.Pool
 	store    eventstore.Store
 	follower *Follower
+	life     time.Duration
 	calls    *queue.Queue[accountKey, domain.Standing]
 
-	known    map[accountKey]*standing
-	byStream map[domain.Subject]*standing
+	known standingSet
 	// position is one that every known standing has reached.
 	position eventstore.Position
-	used     time.Time
-}
-
-type accountKey struct {
-	tenant  domain.TenantID
-	account domain.Account
-}
-
-// standing has the checkpoints at which it was read, which may be ahead of the rest.
-type standing struct {
-	domain.Standing
-	accountsAt, balancesAt eventstore.Position
+	// window holds the events after floor, through position. They bring a standing that
+	// is read from the tables level with the rest, without a wait for the follower.
+	window []logged
+	floor  eventstore.Position
+	used   time.Time
 }
 
 type standingCall = queue.Call[accountKey, domain.Standing]
 
 // NewStandings starts following. Close stops it.
 func NewStandings(pool *pgxpool.Pool, store eventstore.Store, follower *Follower) *Standings {
-	s := &Standings{pool: pool, store: store, follower: follower}
+	s := &Standings{pool: pool, store: store, follower: follower, life: standingsLife}
 	s.calls = queue.Start(s.serve)
 	return s
 }
@@ -67,8 +58,8 @@ func (s *Standings) Standing(ctx context.Context, tenant domain.TenantID, accoun
 }
 
 func (s *Standings) serve(ctx context.Context, calls []*standingCall) error {
-	if time.Since(s.used) > standingsLife || len(s.known) > maxStandings {
-		s.known, s.byStream, s.position = make(map[accountKey]*standing), make(map[domain.Subject]*standing), endOfLog
+	if s.used.IsZero() || time.Since(s.used) > s.life || len(s.known.byKey) > maxStandings {
+		s.known, s.position, s.window, s.floor = newStandingSet(), endOfLog, nil, endOfLog
 	}
 	s.used = time.Time{} // whatever fails from here on is forgotten
 	if err := s.loadMissing(ctx, calls); err != nil {
@@ -78,7 +69,7 @@ func (s *Standings) serve(ctx context.Context, calls []*standingCall) error {
 		return err
 	}
 	for _, c := range calls {
-		c.Answer = s.known[c.Request].Clone()
+		c.Answer = s.known.byKey[c.Request].Clone()
 	}
 	s.used = time.Now()
 	return nil
@@ -91,7 +82,10 @@ func (s *Standings) catchUp(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		s.apply(b.events)
+		s.known.apply(b.events)
+		if s.window = append(s.window, b.events...); len(s.window) > maxWindow {
+			s.raiseFloor(s.window[len(s.window)-maxWindow/2].position)
+		}
 		if s.position = b.through; b.atHead {
 			break
 		}
@@ -104,80 +98,52 @@ func (s *Standings) catchUp(ctx context.Context) error {
 	return nil
 }
 
-func (s *Standings) apply(events []logged) {
-	for event, fact := range moneyFacts(events) {
-		if known := s.byStream[event.Subject]; known != nil && event.position > known.accountsAt {
-			known.Advance(event.Header, fact)
-		}
-		for _, posting := range fact.Common().Postings {
-			s.credit(event, posting.Credit, posting.Amount, posting.Currency)
-			s.credit(event, posting.Debit, -posting.Amount, posting.Currency)
-		}
-	}
+func (s *Standings) raiseFloor(to eventstore.Position) {
+	s.floor, s.window = to, slices.DeleteFunc(s.window, func(event logged) bool { return event.position <= to })
 }
 
-func (s *Standings) credit(event *logged, account domain.Account, amount domain.Amount, currency domain.Currency) {
-	if known := s.known[accountKey{event.Tenant, account}]; known != nil && event.position > known.balancesAt {
-		known.Credit(amount, currency)
-	}
-}
-
-// loadMissing waits for the tables first, so that what it reads is not behind the standings that are known.
 func (s *Standings) loadMissing(ctx context.Context, calls []*standingCall) error {
-	var missing []accountKey
+	missing := newStandingSet()
 	for _, c := range calls {
-		if key := c.Request; s.known[key] == nil {
-			s.known[key], missing = new(standing), append(missing, key)
-			s.byStream[key.account.Subject(key.tenant)] = s.known[key]
+		if s.known.byKey[c.Request] == nil {
+			missing.add(c.Request)
 		}
 	}
-	if len(missing) == 0 {
+	if len(missing.byKey) == 0 {
 		return nil
 	}
-	if err := s.follower.Await(ctx, Accounts, Balances); err != nil {
+	at, err := s.read(ctx, missing)
+	if err != nil {
 		return err
 	}
-	if err := s.load(ctx, missing); err != nil {
-		return fmt.Errorf("read accounts' standings: %w", err)
+	if at < s.floor {
+		s.rewind(at)
+	} else if at > s.floor {
+		s.raiseFloor(min(at, s.position))
 	}
+	missing.apply(s.window)
+	s.known.absorb(missing)
 	return nil
 }
 
-// rewind goes back to where the tables were read. They are normally not behind the known
-// standings, but a crash can take back commits that the follower has already reported.
-func (s *Standings) rewind(to eventstore.Position) {
-	if to >= s.position {
-		return
+// read waits for the tables only if the window does not reach back to them.
+func (s *Standings) read(ctx context.Context, missing standingSet) (eventstore.Position, error) {
+	if s.floor != endOfLog {
+		if at, err := missing.read(ctx, s.pool); err != nil || at >= s.floor {
+			return at, err
+		}
 	}
-	for _, known := range s.known {
-		known.accountsAt, known.balancesAt = max(known.accountsAt, s.position), max(known.balancesAt, s.position)
+	if err := s.follower.Await(ctx, Accounts, Balances); err != nil {
+		return 0, err
 	}
-	s.position = to
+	return missing.read(ctx, s.pool)
 }
 
-// load is one statement, so the checkpoints are those of the rows.
-func (s *Standings) load(ctx context.Context, keys []accountKey) error {
-	tenants, names := make([]pgtype.UUID, len(keys)), make([]string, len(keys))
-	for i, key := range keys {
-		tenants[i], names[i] = database.UUID(key.tenant), string(key.account)
+// rewind goes back to where the tables were read: at the start, or after
+// a crash has taken back commits that the follower had already reported.
+func (s *Standings) rewind(to eventstore.Position) {
+	for _, known := range s.known.byKey {
+		known.accountsAt, known.balancesAt = max(known.accountsAt, s.position), max(known.balancesAt, s.position)
 	}
-	rows, _ := s.pool.Query(ctx, `
-		SELECT wanted.n,
-			(SELECT position FROM daybook.checkpoints WHERE projection = 'accounts'),
-			(SELECT position FROM daybook.checkpoints WHERE projection = 'balances'),
-			coalesce(a.setup, '{}'), coalesce(a.length, 0),
-			(SELECT jsonb_object_agg(currency, credits - debits) FROM daybook_read.balances WHERE tenant = wanted.tenant AND account = wanted.name)
-		FROM unnest($1::uuid[], $2::text[]) WITH ORDINALITY AS wanted (tenant, name, n)
-		LEFT JOIN LATERAL (SELECT * FROM daybook_read.accounts WHERE tenant = wanted.tenant AND name = wanted.name LIMIT 1) a ON true`,
-		tenants, names)
-	var (
-		number int
-		read   standing
-	)
-	_, err := pgx.ForEachRow(rows, []any{&number, &read.accountsAt, &read.balancesAt, &read.Setup, &read.Length, &read.Funds}, func() error {
-		s.rewind(min(read.accountsAt, read.balancesAt))
-		*s.known[keys[number-1]], read = read, standing{}
-		return nil
-	})
-	return err
+	s.position, s.window, s.floor = to, nil, to
 }

@@ -101,20 +101,43 @@ func TestStandingsCountEachPostingOnceThroughARebuild(t *testing.T) {
 	}
 }
 
+// afterFollowing returns standings that know shop, and whose follower has then stopped.
+func (b books) afterFollowing() standings {
+	b.t.Helper()
+	b.append(shopOpened(), shopPaysMain(1, 5))
+	f, err := projections.NewFollower(b.t.Context(), b.pool, b.store, slog.New(slog.DiscardHandler))
+	require.NoError(b.t, err)
+	following, stop := context.WithCancel(b.t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { f.Run(following) })
+	defer running.Wait()
+	defer stop()
+	s := b.standings(f)
+	s.KeepForever()
+	require.Equal(b.t, "-5", s.dollars("shop"))
+	return s
+}
+
+func TestAnotherAccountJoinsWithoutWaitingForTheReadModels(t *testing.T) {
+	t.Parallel()
+	b := newBooks(t)
+	s := b.afterFollowing()
+
+	b.append(shopPaysMain(2, 10))
+	require.Equal(t, "-15", s.dollars("shop"))
+	b.append(sale(100))
+	assert.Equal(t, "115", s.dollars("main"), "5 from the tables, 10 from the window and 100 from the log")
+
+	tenant := domain.TenantID{2}
+	b.append(domain.Record(domain.Header{ID: domain.EventID(tenant), Tenant: tenant, Subject: tenant.Subject(), Time: noon}, &domain.TenantCreated{Name: "new"})...)
+	assert.Equal(t, domain.MainSetup(noon), s.of(tenant, domain.MainAccount).Setup, "a new tenant's main account has no event of its own")
+}
+
 // A crash can take back the read models' last commits, which the follower still believes in.
 func TestStandingsSurviveReadModelsThatGoBack(t *testing.T) {
 	t.Parallel()
 	b := newBooks(t)
-	b.append(shopOpened(), shopPaysMain(1, 5))
-	f, err := projections.NewFollower(t.Context(), b.pool, b.store, slog.New(slog.DiscardHandler))
-	require.NoError(t, err)
-	following, stop := context.WithCancel(t.Context())
-	var running sync.WaitGroup
-	running.Go(func() { f.Run(following) })
-	s := b.standings(f)
-	require.Equal(t, "-5", s.dollars("shop"))
-	stop()
-	running.Wait()
+	s := b.afterFollowing()
 
 	b.exec("DELETE FROM daybook_read.balances; UPDATE daybook.checkpoints SET position = 1 WHERE projection = 'balances'")
 	assert.Equal(t, "5", s.dollars("main"))
