@@ -51,17 +51,24 @@ var balanceShape = shape[Balance]{
 	model:   projections.Balances,
 	columns: "account, currency, debits, credits, " + normalBalance,
 	order:   "account, currency",
-	scan: func(row pgx.CollectableRow) (b Balance, err error) {
-		err = row.Scan(&b.Account, &b.Currency, &b.Debits, &b.Credits, &b.Balance)
-		return b, err
-	},
+	scan:    func(row pgx.CollectableRow) (Balance, error) { return scanBalance(row) },
 	cursor: func(b Balance) Cursor {
 		return Cursor(base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%s %s", b.Account, b.Currency)))
 	},
 }
 
+// scanBalance reads any further columns into more.
+func scanBalance(row pgx.CollectableRow, more ...any) (b Balance, err error) {
+	err = row.Scan(append([]any{&b.Account, &b.Currency, &b.Debits, &b.Credits, &b.Balance}, more...)...)
+	return b, err
+}
+
 // Balances lists the accounts that have postings, by name and currency.
 func (r *Reader) Balances(ctx context.Context, view View, filter BalanceFilter, page Page) (List[Balance], error) {
+	if filter.Account != "" && filter == (BalanceFilter{Account: filter.Account, Currency: filter.Currency}) && page.Cursor == "" && view.pin == nil {
+		balances, err := r.balancesOf(ctx, view, filter.Account, filter.Currency.Canonical())
+		return listOf(balances, page, balanceShape.cursor), err
+	}
 	s, err := r.balancesBefore(ctx, view, filter.Before, Posted)
 	if err != nil {
 		return List[Balance]{}, err

@@ -11,6 +11,7 @@ import (
 
 	"daybook/domain"
 	"daybook/eventstore"
+	"daybook/eventstore/batch"
 	"daybook/projections"
 )
 
@@ -34,11 +35,14 @@ type Reader struct {
 	pool     *pgxpool.Pool
 	store    eventstore.Store
 	follower Follower
+	balances *batch.Queue[accountKey, []Balance]
 }
 
 // NewReader returns a reader of the read models in pool, which follower derives from store.
 func NewReader(pool *pgxpool.Pool, store eventstore.Store, follower Follower) *Reader {
-	return &Reader{pool: pool, store: store, follower: follower}
+	r := &Reader{pool: pool, store: store, follower: follower}
+	r.balances = batch.Start(r.readBalances)
+	return r
 }
 
 // View is whose books a query reads, and how fresh they must be.
