@@ -183,8 +183,8 @@ func (b books) requireTraffic(sales int) {
 	tables := b.dump()
 	require.Len(b.t, tables[projections.Payments], sales)
 	require.Len(b.t, b.column("SELECT id FROM daybook_read.payments WHERE refundable = 2"), sales)
-	for _, name := range []projections.Name{projections.Events, projections.Operations, projections.Entries} {
-		require.Len(b.t, tables[name], 2*sales, name)
-	}
+	require.Len(b.t, tables[projections.Entries], 2*sales)
+	require.Len(b.t, b.column("SELECT id FROM "+projections.OperationsSQL), 2*sales)
+	require.Equal(b.t, []string{strconv.Itoa(2 * sales)}, b.column("SELECT sum(length(packed)) / 3 FROM daybook_read.events"))
 	require.Equal(b.t, strconv.Itoa(2*sales), b.mainBalance())
 }

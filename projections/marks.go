@@ -40,8 +40,6 @@ func (m *marks) add(model Name, column, value string) {
 
 // note adds the marks of the rows that have the event's position.
 func (m *marks) note(event *logged) {
-	m.add(Events, "type", string(event.Fact.Type()))
-	m.add(Events, "actor", string(event.Actor))
 	fact, ok := event.Fact.(domain.MoneyFact)
 	if !ok {
 		return

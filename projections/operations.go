@@ -13,8 +13,26 @@ import (
 	"daybook/eventstore/database"
 )
 
+// OperationsSQL is every operation, as a relation with the columns of the table operations. It needs Payments too.
+// The filter is outside the union because PostgreSQL would otherwise sort its parts, and not merge their indexes.
+const OperationsSQL = `(
+	SELECT * FROM (
+		SELECT *, true AS listed FROM daybook_read.operations
+		UNION ALL
+		SELECT id, tenant, id, position, amount, created_at, 'sale'::text, 'succeeded'::text, currency, sold_by, processor_reference,
+			NULL::text, NULL::text, NULL::text, NULL::text, false, NULL::uuid, NULL::text, splits, NULL::jsonb, sold_by IS NOT NULL
+		FROM daybook_read.payments
+	) either WHERE listed
+) operations`
+
+// recordedSale reports a sale on an external processor. It never changes, and its payment's row says all of it.
+func recordedSale(operation *domain.Progress) bool {
+	return operation.Type == domain.OperationSale && operation.Recovery == nil && operation.Status == domain.Succeeded
+}
+
+// operations leaves out recorded sales, so read it through OperationsSQL unless only unsuccessful ones matter.
 var operations = projection{
-	name: Operations, version: 1, apply: applyOperations,
+	name: Operations, version: 2, apply: applyOperations,
 	create: `
 		CREATE TABLE operations (
 			id                  uuid PRIMARY KEY,
@@ -83,7 +101,7 @@ func applyOperations(ctx context.Context, tx pgx.Tx, batch []logged) error {
 			database.UUID(o.ID), database.UUID(o.tenant), idOrNull(o.Payment), int64(o.position), int64(o.Amount), o.CreatedAt,
 			string(o.Type), string(o.Status), string(o.Currency), string(o.Actor),
 			textOrNull(o.ProcessorReference), textOrNull(o.Reason), textOrNull(o.Refusal.Code), textOrNull(o.Refusal.Message),
-			textOrNull(o.Failure), o.Final, idOrNull(o.Target), subjectOrNull(o.Debit), o.Splits, o.Recovery,
+			textOrNull(o.Failure), o.Final, idOrNull(o.Target), subjectOrNull(o.Debit), listOrNull(o.Splits), o.Recovery,
 		}
 	})
 }
@@ -112,7 +130,9 @@ func takeOperations(ctx context.Context, tx pgx.Tx, batch []logged) ([]operation
 	})
 }
 
-// operationFacts yields the events of a batch that state an operation.
+// operationFacts yields the events of a batch that state an operation that has a row.
 func operationFacts(batch []logged) iter.Seq2[*logged, domain.MoneyFact] {
-	return moneyFactsWhere(batch, func(_ *logged, step *domain.Step) bool { return step.Operation.Type != "" })
+	return moneyFactsWhere(batch, func(_ *logged, step *domain.Step) bool {
+		return step.Operation.Type != "" && !recordedSale(&step.Operation)
+	})
 }

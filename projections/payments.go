@@ -16,7 +16,7 @@ import (
 
 // payments repeats the domain's invariants as constraints, as a second opinion on every event.
 var payments = projection{
-	name: Payments, version: 2, apply: applyPayments,
+	name: Payments, version: 3, apply: applyPayments,
 	create: `
 		CREATE TABLE payments (
 			id          uuid PRIMARY KEY,
@@ -47,12 +47,17 @@ var payments = projection{
 			description text,
 			splits      jsonb,
 			metadata    jsonb,
+			-- These are set only for a recorded sale, and complete its operation.
+			sold_by             text,
+			processor_reference text,
 			CONSTRAINT captured_within_authorized CHECK (captured >= 0 AND capturable >= 0 AND captured + capturable <= amount),
 			CONSTRAINT refunded_within_captured
 				CHECK (refunded >= 0 AND refunding >= 0 AND refundable >= 0 AND refunded + refunding + refundable <= captured)
 		);
 		CREATE INDEX ON payments (tenant, position);
 		CREATE INDEX ON payments (tenant, reference, position) WHERE reference IS NOT NULL;
+		CREATE INDEX ON payments (tenant, position) WHERE sold_by IS NOT NULL;
+		CREATE INDEX ON payments (tenant, processor_reference, position) WHERE processor_reference IS NOT NULL;
 		-- A plain sale into main enters none of these. What they leave out is found through summaries.
 		CREATE INDEX ON payments (tenant, status, position) WHERE status <> 'captured';
 		CREATE INDEX ON payments (tenant, account, position) WHERE account <> 'main';
@@ -131,12 +136,18 @@ func changingValues(p *domain.Payment, others ...any) []any {
 
 func insertPayments(ctx context.Context, tx pgx.Tx, rows []paymentRow) error {
 	columns := append(strings.Split(changingColumns, ", "), "id", "tenant", "position", "amount", "created_at", "remote",
-		"currency", "processor", "account", "capture", "reference", "customer", "return_url", "description", "splits", "metadata")
+		"currency", "processor", "account", "capture", "reference", "customer", "return_url", "description", "splits", "metadata",
+		"sold_by", "processor_reference")
 	return copyInto(ctx, tx, Payments, columns, rows, func(p *paymentRow) []any {
+		var soldBy, processorReference pgtype.Text
+		if operation := &p.opening.Fact.(domain.MoneyFact).Common().Operation; recordedSale(operation) {
+			soldBy, processorReference = pgtype.Text{String: string(p.opening.Actor), Valid: true}, textOrNull(operation.ProcessorReference)
+		}
 		return changingValues(&p.Payment,
 			database.UUID(p.ID), database.UUID(p.opening.Tenant), int64(p.opening.position), int64(p.Amount), p.CreatedAt, p.Remote,
 			string(p.Currency), string(p.Processor), string(p.Account), string(p.Capture), textOrNull(p.Reference),
-			textOrNull(p.Customer), textOrNull(p.ReturnURL), textOrNull(p.Description), p.Splits, map[string]string(p.Metadata))
+			textOrNull(p.Customer), textOrNull(p.ReturnURL), textOrNull(p.Description), listOrNull(p.Splits), mapOrNull(p.Metadata),
+			soldBy, processorReference)
 	})
 }
 

@@ -18,7 +18,7 @@ const spanEvents = 256
 // summaries lets queries skip most of a long history, at the cost of a few rows for hundreds of
 // events. It cuts each tenant's log into spans by counting, so batches leave no trace in it.
 var summaries = projection{
-	name: Summaries, version: 1, apply: applySummaries, annexes: []Name{"totals", "activity"},
+	name: Summaries, version: 2, apply: applySummaries, annexes: []Name{"totals", "activity"},
 	create: `
 		CREATE TABLE summaries (
 			tenant   uuid   NOT NULL,

@@ -21,29 +21,29 @@ const DebitNormalSQL = `(b.debit_normal OR EXISTS (
 	SELECT FROM daybook_read.accounts a WHERE a.tenant = b.tenant AND a.name = b.account AND a.type IN ('asset', 'expense')))`
 
 var views = []view{
-	{name: "accounts", from: "accounts", columns: `name, type, (setup->'frozen')::boolean AS frozen, setup->'overdraft' AS overdraft,
+	{name: "accounts", from: "daybook_read.accounts", columns: `name, type, (setup->'frozen')::boolean AS frozen, setup->'overdraft' AS overdraft,
 		setup->'metadata' AS metadata, (setup->>'created_at')::timestamptz AS created_at`},
-	{name: "balances", from: "balances b", columns: `account, currency, debits, credits,
+	{name: "balances", from: "daybook_read.balances b", columns: `account, currency, debits, credits,
 		CASE WHEN ` + DebitNormalSQL + ` THEN debits - credits ELSE credits - debits END AS balance`},
-	{name: "entries", from: "entries", columns: `event AS event_id, leg, debit, credit, amount, currency, ` +
+	{name: "entries", from: "daybook_read.entries", columns: `event AS event_id, leg, debit, credit, amount, currency, ` +
 		publicID("pay_", "payment") + ` AS payment_id, ` + publicID("op_", "operation") + ` AS operation_id, debit_id, processor_reference,
 		coalesce(occurred_at, posted_at) AS occurred_at, posted_at, coalesce(effective_at, posted_at) AS effective_at`},
-	{name: "payments", from: "payments", columns: publicID("pay_", "id") + ` AS id, status, amount, currency, captured, capturable,
+	{name: "payments", from: "daybook_read.payments", columns: publicID("pay_", "id") + ` AS id, status, amount, currency, captured, capturable,
 		refunded, refundable, disputed, processor, account, splits, reference, description, metadata, created_at, expires_at`},
-	{name: "operations", from: "operations", columns: publicID("op_", "id") + ` AS id, type, status, amount, currency, ` +
+	{name: "operations", from: OperationsSQL, columns: publicID("op_", "id") + ` AS id, type, status, amount, currency, ` +
 		publicID("pay_", "payment") + ` AS payment_id, debit AS debit_id, processor_reference, reason, refusal_code, failure, actor, created_at`},
-	{name: "transfers", from: "debits", where: "kind = 'transfer'", columns: publicID("trf_", "id") + ` AS id, amount, currency,
+	{name: "transfers", from: "daybook_read.debits", where: "kind = 'transfer'", columns: publicID("trf_", "id") + ` AS id, amount, currency,
 		source AS from_account, target AS to_account, splits, reference, metadata, created_at`},
-	{name: "holds", from: "debits", where: "kind = 'hold'", columns: publicID("hld_", "id") + ` AS id, status, amount, currency, captured,
+	{name: "holds", from: "daybook_read.debits", where: "kind = 'hold'", columns: publicID("hld_", "id") + ` AS id, status, amount, currency, captured,
 		capturable, source AS from_account, target AS to_account, splits, reference, metadata, created_at, expires_at`},
-	{name: "payouts", from: "debits", where: "kind = 'payout'", columns: publicID("pot_", "id") + ` AS id, status, amount, currency,
+	{name: "payouts", from: "daybook_read.debits", where: "kind = 'payout'", columns: publicID("pot_", "id") + ` AS id, status, amount, currency,
 		source AS account, processor, destination, reference, metadata, created_at`},
-	{name: "disputes", from: "disputes", columns: publicID("dsp_", "id") + ` AS id, ` + publicID("pay_", "payment") + ` AS payment_id,
+	{name: "disputes", from: "daybook_read.disputes", columns: publicID("dsp_", "id") + ` AS id, ` + publicID("pay_", "payment") + ` AS payment_id,
 		reference, status, currency, withdrawn, fees, created_at`},
-	{name: "discrepancies", from: "discrepancies", columns: `details->>'id' AS id, kind, processor, ` + publicID("pay_", "payment") + ` AS payment_id,
+	{name: "discrepancies", from: "daybook_read.discrepancies", columns: `details->>'id' AS id, kind, processor, ` + publicID("pay_", "payment") + ` AS payment_id,
 		details->>'operation_id' AS operation_id, details->>'detail' AS detail, details->'in_ledger' AS in_ledger,
 		details->'at_processor' AS at_processor, created_at, resolved_at, resolved_by, resolution->>'reason' AS reason`},
-	{name: "settlement_lines", from: "settlement_lines", columns: `line->>'id' AS id, processor, kind, result, batch, line->>'reference' AS reference,
+	{name: "settlement_lines", from: "daybook_read.settlement_lines", columns: `line->>'id' AS id, processor, kind, result, batch, line->>'reference' AS reference,
 		(line->>'gross')::bigint AS gross, (line->>'fee')::bigint AS fee, (line->>'net')::bigint AS net, line->>'currency' AS currency, ` +
 		publicID("op_", "target") + ` AS settles, ` + publicID("pay_", "payment") + ` AS payment_id,
 		(line->>'effective_at')::timestamptz AS effective_at, created_at AS imported_at`},
@@ -60,8 +60,8 @@ func (v view) definition() string {
 	if v.where != "" {
 		conditions += " AND " + v.where
 	}
-	return fmt.Sprintf("CREATE OR REPLACE VIEW daybook_bi.%s WITH (security_barrier) AS SELECT %s FROM %s.%s WHERE %s",
-		v.name, v.columns, liveSchema, v.from, conditions)
+	return fmt.Sprintf("CREATE OR REPLACE VIEW daybook_bi.%s WITH (security_barrier) AS SELECT %s FROM %s WHERE %s",
+		v.name, v.columns, v.from, conditions)
 }
 
 func currenciesView() string {

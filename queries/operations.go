@@ -27,7 +27,7 @@ type OperationFilter struct {
 }
 
 var operationShape = shape[domain.Operation]{
-	model: projections.Operations,
+	table: projections.OperationsSQL, models: []projections.Name{projections.Operations, projections.Payments},
 	columns: `id, type, status, amount, currency, coalesce(processor_reference, ''), coalesce(reason, ''), coalesce(refusal_code, ''),
 		coalesce(refusal_message, ''), coalesce(failure, ''), final, target, recovery, splits, debit, payment, actor, created_at`,
 	order: newestFirst,

@@ -1,6 +1,7 @@
 package queries
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -20,20 +21,29 @@ func (r *Reader) ProveInclusion(ctx context.Context, tenant domain.TenantID, id 
 	if err != nil {
 		return 0, nil, err
 	}
-	var index int64
-	err = r.pool.QueryRow(ctx, `
-		SELECT b.size + (SELECT count(*) FROM daybook_read.events WHERE tenant = $1 AND position > b.position AND position < $2)
-		FROM (
-			(SELECT size, position FROM daybook_read.tree WHERE tenant = $1 AND position < $2 ORDER BY block DESC LIMIT 1)
-			UNION ALL SELECT 0, 0 ORDER BY size DESC LIMIT 1
-		) b`, database.UUID(tenant), int64(record.Position)).Scan(&index)
+	index, err := r.indexOf(ctx, tenant, record.Position)
 	if err != nil {
-		return 0, nil, unavailable(err)
+		return 0, nil, err
 	} else if index >= size {
 		return 0, nil, domain.Invalid("event", "is not among the first %d events", size)
 	}
 	proof, err := tlog.ProveRecord(size, index, r.hashes(ctx, tenant, size))
 	return index, proof, err
+}
+
+// indexOf counts the tenant's listed events before a position.
+func (r *Reader) indexOf(ctx context.Context, tenant domain.TenantID, position eventstore.Position) (int64, error) {
+	rolls, err := r.rollsFrom(ctx, tenant, EventFilter{}, position, 1)
+	if err != nil || len(rolls) == 0 {
+		return 0, cmp.Or(err, unavailable(errTreeAhead))
+	}
+	index := rolls[0].Before
+	for event := range rolls[0].Events() {
+		if event.Position < position {
+			index++
+		}
+	}
+	return index, nil
 }
 
 // ProveConsistency returns the proof that the tenant's tree of one size is the start of that of another,

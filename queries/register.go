@@ -44,7 +44,7 @@ func (r *Reader) Leads(ctx context.Context, tenant domain.TenantID, ids []domain
 	for i, id := range ids {
 		uuids[i] = database.UUID(id)
 	}
-	const lead = "SELECT tenant, id, coalesce(processor_reference, ''), " + subjectOf + " AS subject, " + processorOf + " FROM daybook_read.operations"
+	const lead = "SELECT tenant, id, coalesce(processor_reference, ''), " + subjectOf + " AS subject, " + processorOf + " FROM " + projections.OperationsSQL
 	rows, _ := r.pool.Query(ctx, `
 		SELECT o.* FROM unnest($2::uuid[]) AS wanted, LATERAL (`+lead+` WHERE id = wanted LIMIT 1) o WHERE tenant = $1 AND subject IS NOT NULL
 		UNION ALL
@@ -87,7 +87,7 @@ const (
 			AND NOT EXISTS (SELECT FROM daybook_read.discrepancies d
 				WHERE d.payment = operations.payment AND kind = 'overdue_at_processor' AND details->>'operation_id' = 'op_' || replace(operations.id::text, '-', ''))
 			THEN ` + subjectOf + ` END, id, NULL::uuid
-		FROM daybook_read.operations WHERE tenant = $1 AND position > $2 ORDER BY position LIMIT $3`
+		FROM ` + projections.OperationsSQL + ` WHERE tenant = $1 AND position > $2 ORDER BY position LIMIT $3`
 	duplicateRows = `
 		SELECT p.position, p.created_at, CASE WHEN twin.id IS NOT NULL THEN 'pay_' || replace(p.id::text, '-', '') END, NULL::uuid, twin.id
 		FROM daybook_read.payments p LEFT JOIN LATERAL (

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 	"strings"
 
 	"daybook/domain"
@@ -76,12 +77,12 @@ func (r *Reader) createdDuring(ctx context.Context, s *selection, period Period)
 
 func (r route) bySpans() bool { return !r.indexed && (len(r.marks) > 0 || r.account != "") }
 
-// needs lists the read models that a query of this one reads.
-func (r route) needs(model projections.Name) []projections.Name {
+// needs lists the read models that a query of these reads.
+func (r route) needs(models []projections.Name) []projections.Name {
 	if r.bySpans() {
-		return []projections.Name{model, projections.Summaries}
+		return append(slices.Clip(models), projections.Summaries)
 	}
-	return []projections.Name{model}
+	return models
 }
 
 // statement completes the selection, whose args then go with it.

@@ -58,7 +58,7 @@ func (r *Reader) Search(ctx context.Context, view View, text string) (List[Hit],
 	s.all("processor_reference")(disputeShape.page(ctx, r, of(view).equal("reference", text), Page{}))
 	s.all("id")(r.linesByID(ctx, view, text))
 	s.all("processor_reference")(lineShape.page(ctx, r, of(view).equal("reference", text), Page{}))
-	s.all("webhook_id")(r.events(ctx, of(view).equal("alias", text), Page{}))
+	s.all("webhook_id")(r.aliased(ctx, view, text))
 	if event := new(domain.EventID); event.UnmarshalText([]byte(text)) == nil && *event != (domain.EventID{}) {
 		s.all("webhook_id")(r.Deliveries(ctx, view, DeliveryFilter{Event: *event}, Page{}))
 	}

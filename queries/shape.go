@@ -14,8 +14,9 @@ const newestFirst = "position DESC"
 // shape says how to read a T from a read model.
 type shape[T any] struct {
 	model projections.Name
-	// table is set instead of model for one that is not a read model.
+	// table is set instead of model for a relation that is not one read model. It is fresh once models are.
 	table          string
+	models         []projections.Name
 	columns, order string
 	scan           pgx.RowToFunc[T]
 	// cursor names an item as the last of a page.
@@ -24,12 +25,14 @@ type shape[T any] struct {
 
 // fetch waits for the read model and returns up to limit of the selected rows.
 func (sh shape[T]) fetch(ctx context.Context, r *Reader, s *selection, limit int) ([]T, error) {
-	table := sh.table
+	table, models := sh.table, sh.models
 	if table == "" {
-		if err := r.await(ctx, s.view, s.needs(sh.model)...); err != nil {
+		table, models = "daybook_read."+string(sh.model), []projections.Name{sh.model}
+	}
+	if len(models) > 0 {
+		if err := r.await(ctx, s.view, s.needs(models)...); err != nil {
 			return nil, err
 		}
-		table = "daybook_read." + string(sh.model)
 	}
 	sql := s.statement(table, sh.columns, sh.order, limit)
 	rows, _ := r.pool.Query(ctx, sql, s.args...)

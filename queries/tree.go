@@ -70,11 +70,9 @@ func (r *Reader) History(ctx context.Context, tenant domain.TenantID, size int64
 
 // recordsAfter returns exactly count of the tenant's events.
 func (r *Reader) recordsAfter(ctx context.Context, tenant domain.TenantID, after eventstore.Position, count int64) ([]eventstore.Record, error) {
-	rows, _ := r.pool.Query(ctx, "SELECT position FROM daybook_read.events WHERE tenant = $1 AND position > $2 ORDER BY position LIMIT $3",
-		database.UUID(tenant), int64(after), count)
-	positions, err := pgx.CollectRows(rows, pgx.RowTo[eventstore.Position])
+	positions, err := r.positions(ctx, tenant, EventFilter{}, after, endOfLog, int(count))
 	if err != nil {
-		return nil, unavailable(err)
+		return nil, err
 	} else if int64(len(positions)) < count {
 		return nil, unavailable(errTreeAhead)
 	}
