@@ -1,21 +1,18 @@
 package metrics
 
 import (
-	"bytes"
-
-	"github.com/prometheus/client_golang/prometheus"
-
 	"daybook/domain"
+	"daybook/eventstore"
 )
 
 // events counts what a node writes to the log, whichever request or chore made it do so.
 type events struct {
 	// stored and repeated hold what to do about an event of a type, if anything.
-	stored, repeated map[domain.EventType]func(data []byte)
+	stored, repeated map[domain.EventType]func(domain.Fact)
 }
 
 func newEvents(f factory) events {
-	e := events{stored: make(map[domain.EventType]func([]byte)), repeated: make(map[domain.EventType]func([]byte))}
+	e := events{stored: make(map[domain.EventType]func(domain.Fact)), repeated: make(map[domain.EventType]func(domain.Fact))}
 	sent := []domain.OperationType{
 		domain.OperationSale, domain.OperationAuthorize, domain.OperationCapture, domain.OperationVoid,
 		domain.OperationRefund, domain.OperationExpire, domain.OperationPayout,
@@ -44,45 +41,33 @@ func newEvents(f factory) events {
 	on(e.stored, func(fact *domain.DiscrepancyRaised) { mismatches.inc(fact.Discrepancy.Kind) })
 
 	replays := f.counters("webhook_replays_total", "In: processors' webhooks that came again. Out: requests to send deliveries again.", "direction")
-	each[*domain.WebhookReceived](e.repeated, replays.WithLabelValues("in"))
-	each[*domain.ReplayRequested](e.stored, replays.WithLabelValues("out"))
+	in, out := replays.WithLabelValues("in"), replays.WithLabelValues("out")
+	on(e.repeated, func(*domain.WebhookReceived) { in.Inc() })
+	on(e.stored, func(*domain.ReplayRequested) { out.Inc() })
 	return e
 }
 
-// on has the events of one type decoded and counted.
-func on[F domain.Fact](handlers map[domain.EventType]func([]byte), count func(F)) {
+// on has the events of one type counted.
+func on[F domain.Fact](handlers map[domain.EventType]func(domain.Fact), count func(F)) {
 	var none F
-	handlers[none.Type()] = func(data []byte) {
-		event, _ := domain.Decode(data) // this process has just encoded it
-		if fact, ok := event.Fact.(F); ok {
-			count(fact)
-		}
+	handlers[none.Type()] = func(fact domain.Fact) { count(fact.(F)) }
+}
+
+// count passes over an event that comes without its source, such as a checkpoint.
+func (e events) count(event eventstore.Event, outcome appendOutcome) {
+	written, ok := event.Source.(*domain.Event)
+	if !ok {
+		return
 	}
-}
-
-// each has them counted unread.
-func each[F domain.Fact](handlers map[domain.EventType]func([]byte), counter prometheus.Counter) {
-	var none F
-	handlers[none.Type()] = func([]byte) { counter.Inc() }
-}
-
-func (e events) count(data []byte, outcome appendOutcome) {
-	var handle func([]byte)
+	var handle func(domain.Fact)
 	switch outcome {
 	case stored:
-		handle = e.stored[domain.EventType(typeOf(data))]
+		handle = e.stored[written.Fact.Type()]
 	case duplicate:
-		handle = e.repeated[domain.EventType(typeOf(data))]
+		handle = e.repeated[written.Fact.Type()]
 	default:
 	}
 	if handle != nil {
-		handle(data)
+		handle(written.Fact)
 	}
-}
-
-// typeOf spares most events their decoding. An event states its type ahead of its data, and of any text of a client's.
-func typeOf(data []byte) []byte {
-	_, rest, _ := bytes.Cut(data, []byte(`"type":"`))
-	name, _, _ := bytes.Cut(rest, []byte(`"`))
-	return name
 }

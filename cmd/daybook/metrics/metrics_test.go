@@ -19,11 +19,8 @@ func (willingStore) Append(context.Context, eventstore.Append) error { return ni
 // countSale returns all the counting that a sale causes.
 func countSale(t testing.TB) func() {
 	t.Helper()
-	data, err := domain.Event{Fact: &domain.PaymentCaptured{Step: domain.Step{Operation: domain.Progress{Type: domain.OperationSale}}}}.Encode()
-	require.NoError(t, err)
-	require.EqualValues(t, "payment.captured", typeOf(data))
-
-	meters, sale := New(Build{}, new(api.Tallies)), eventstore.Append{Events: []eventstore.Event{{Data: data}}}
+	sold := &domain.Event{Fact: &domain.PaymentCaptured{Step: domain.Step{Operation: domain.Progress{Type: domain.OperationSale}}}}
+	meters, sale := New(Build{}, new(api.Tallies)), eventstore.Append{Events: []eventstore.Event{{Source: sold}}}
 	store, measure, ctx := meters.Store(willingStore{}), meters.Route("POST", "/v1/payments"), t.Context()
 	return func() {
 		_ = store.Append(ctx, sale)

@@ -68,7 +68,7 @@ func (s *meteredStore) Append(ctx context.Context, a eventstore.Append) error {
 	outcome := outcomeOf(err)
 	s.outcomes.inc(outcome)
 	for _, event := range a.Events {
-		s.events.count(event.Data, outcome)
+		s.events.count(event, outcome)
 	}
 	return err
 }
