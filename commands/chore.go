@@ -4,6 +4,8 @@ import (
 	"context"
 	"log/slog"
 	"time"
+
+	"daybook/eventstore/routine"
 )
 
 const (
@@ -24,27 +26,14 @@ type Lease interface {
 // Repeat does the chore over and over while this node has its lease, until ctx ends.
 func (chore Chore) Repeat(ctx context.Context, name string, lease Lease, log *slog.Logger) {
 	defer lease.Release(ctx)
-	for ctx.Err() == nil {
-		more, err := chore.once(ctx, name, lease)
-		pause := choreInterval
-		if err != nil && ctx.Err() == nil {
-			log.Error("background work failed", "work", name, "error", err)
-			more, pause = false, time.Second
-		}
-		if !more {
-			select {
-			case <-ctx.Done():
-			case <-time.After(pause):
+	routine.Routine{
+		Timeout: choreTimeout, Pause: choreInterval,
+		Step: func(ctx context.Context) (more bool, err error) {
+			if held, err := lease.Hold(ctx, name); !held {
+				return false, err
 			}
-		}
-	}
-}
-
-func (chore Chore) once(ctx context.Context, name string, lease Lease) (more bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, choreTimeout)
-	defer cancel()
-	if held, err := lease.Hold(ctx, name); !held {
-		return false, err
-	}
-	return chore(ctx)
+			return chore(ctx)
+		},
+		Failed: func(err error) { log.Error("background work failed", "work", name, "error", err) },
+	}.Run(ctx)
 }

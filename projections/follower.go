@@ -15,14 +15,14 @@ import (
 	"daybook/eventstore"
 	queue "daybook/eventstore/batch"
 	"daybook/eventstore/database"
+	"daybook/eventstore/routine"
 )
 
 const (
 	// interval lets events gather, since a large batch costs far less for each.
 	// A query that is waiting cuts it short.
-	interval     = 50 * time.Millisecond
-	stepTimeout  = 30 * time.Second
-	failurePause = time.Second
+	interval    = 50 * time.Millisecond
+	stepTimeout = 30 * time.Second
 )
 
 // Follower keeps the live read models up to date. Every node runs one, and they take
@@ -55,32 +55,24 @@ func NewFollower(ctx context.Context, pool *pgxpool.Pool, store eventstore.Store
 // Run follows the log until ctx ends. An event that a projection cannot apply is never
 // skipped: that projection stays where it is and says so, and the others go on.
 func (f *Follower) Run(ctx context.Context) {
-	for ctx.Err() == nil {
-		more, err := f.step(ctx)
-		wake, pause := f.wake, interval
-		switch {
-		case ctx.Err() != nil || (err == nil && more):
-			continue
-		case err != nil:
-			f.log.Error("a read model is not advancing", "error", err)
-			if failure, blamed := errors.AsType[*applyError](err); blamed {
-				f.resting[failure.projection] = time.Now().Add(failurePause)
-				continue
-			}
-			wake, pause = nil, failurePause
-		}
-		select {
-		case <-ctx.Done():
-		case <-wake:
-		case <-time.After(pause):
-		}
-	}
+	routine.Routine{Step: f.stepAround, Timeout: stepTimeout, Pause: interval, Wake: f.wake, Failed: f.complain}.Run(ctx)
 }
+
+// stepAround lets a projection that fails rest, so that the others can take the next step at once.
+func (f *Follower) stepAround(ctx context.Context) (more bool, err error) {
+	more, err = f.step(ctx)
+	if failure, blamed := errors.AsType[*applyError](err); blamed && !errors.Is(ctx.Err(), context.Canceled) {
+		f.complain(err)
+		f.resting[failure.projection] = time.Now().Add(routine.FailurePause)
+		return true, nil
+	}
+	return more, err
+}
+
+func (f *Follower) complain(err error) { f.log.Error("a read model is not advancing", "error", err) }
 
 // step applies a batch to the projections that are behind, and reports whether more is ready.
 func (f *Follower) step(ctx context.Context) (more bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
-	defer cancel()
 	at, head, err := f.survey(ctx)
 	if err != nil || len(f.groups(at, head)) == 0 {
 		return false, err

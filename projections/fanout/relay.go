@@ -20,15 +20,15 @@ import (
 
 	"daybook/eventstore"
 	"daybook/eventstore/database"
+	"daybook/eventstore/routine"
 )
 
 //go:embed migrations
 var migrations embed.FS
 
 const (
-	interval     = 25 * time.Millisecond
-	stepTimeout  = 5 * time.Second
-	failurePause = time.Second
+	interval    = 25 * time.Millisecond
+	stepTimeout = 5 * time.Second
 	// complainEvery is how often an outage is logged while it lasts.
 	complainEvery = time.Minute
 	// inspectEvery is how soon an idle relay notices that its stream has changed.
@@ -76,31 +76,26 @@ func New(ctx context.Context, conn *nats.Conn, replicas int, store eventstore.St
 func (r *Relay) Run(ctx context.Context) {
 	defer r.lease.Release(ctx)
 	var outage *rate.Sometimes // nil while all is well
-	for ctx.Err() == nil {
-		more, err := r.step(ctx)
-		pause := interval
-		if err != nil && ctx.Err() == nil {
+	routine.Routine{
+		Timeout: stepTimeout, Pause: interval,
+		Step: func(ctx context.Context) (more bool, err error) {
+			if more, err = r.step(ctx); err == nil && outage != nil {
+				r.log.Info("events are reaching NATS again")
+				outage = nil
+			}
+			return more, err
+		},
+		Failed: func(err error) {
 			outage = cmp.Or(outage, &rate.Sometimes{Interval: complainEvery})
 			outage.Do(func() { r.log.Error("events are not reaching NATS", "error", err) })
 			r.stream.Store(nil)
-			r.cursor, pause = nil, failurePause
-		} else if err == nil && outage != nil {
-			r.log.Info("events are reaching NATS again")
-			outage = nil
-		}
-		if !more {
-			select {
-			case <-ctx.Done():
-			case <-time.After(pause):
-			}
-		}
-	}
+			r.cursor = nil
+		},
+	}.Run(ctx)
 }
 
 // step publishes a page if that is this node's job, and reports whether more is ready.
 func (r *Relay) step(ctx context.Context) (more bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
-	defer cancel()
 	s, err := r.currentStream(ctx)
 	if err != nil {
 		return false, err

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"daybook/domain"
+	"daybook/eventstore/routine"
 )
 
 const (
@@ -29,7 +30,7 @@ func (s *Sender) serve(ctx context.Context, id domain.EndpointID) {
 	for size, opened := MaxCalls, time.Now(); size > 0 && s.owner() && time.Since(opened) < laneTime; {
 		attempts, ailing, err := s.work(ctx, id, size)
 		if s.report(ctx, err); ailing || err != nil {
-			rest(ctx, min(ailingPause, s.Schedule[0]))
+			routine.Rest(ctx, min(ailingPause, s.Schedule[0]))
 		}
 		if size = 0; attempts > 0 {
 			size = min(max(4*attempts, MaxCalls), maxRound)

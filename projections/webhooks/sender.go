@@ -15,6 +15,7 @@ import (
 	"daybook/domain"
 	"daybook/eventstore"
 	"daybook/eventstore/database"
+	"daybook/eventstore/routine"
 	"daybook/eventstore/vault"
 )
 
@@ -80,18 +81,17 @@ func NewSender(ctx context.Context, config Config) (*Sender, error) {
 // Run sends until ctx ends. The calls that this cuts off stay due.
 func (s *Sender) Run(ctx context.Context) {
 	defer s.lease.Release(ctx)
-	for ctx.Err() == nil {
-		s.report(ctx, s.dispatch(ctx))
-		rest(ctx, interval)
-	}
+	routine.Routine{
+		Timeout: queryTimeout, Pause: interval,
+		Step:   func(limited context.Context) (bool, error) { return false, s.dispatch(ctx, limited) },
+		Failed: func(err error) { s.report(ctx, err) },
+	}.Run(ctx)
 	_ = s.lanes.Wait() // each reports its own failure
 	s.caller.client.CloseIdleConnections()
 }
 
-// dispatch opens a lane for each endpoint that needs one, the longest waiting first.
-func (s *Sender) dispatch(ctx context.Context) error {
-	limited, cancel := context.WithTimeout(ctx, queryTimeout)
-	defer cancel()
+// dispatch opens a lane for each endpoint that needs one, the longest waiting first. The lanes outlive limited.
+func (s *Sender) dispatch(ctx, limited context.Context) error {
 	asked := time.Now()
 	if held, err := s.lease.Hold(limited, "webhook sender"); !held {
 		return err
@@ -123,12 +123,5 @@ func (s *Sender) query(ctx context.Context, work func(context.Context) error) er
 func (s *Sender) report(ctx context.Context, err error) {
 	if err != nil && ctx.Err() == nil {
 		s.failureLog.Do(func() { s.Log.Error("webhooks are not being sent", "error", err) })
-	}
-}
-
-func rest(ctx context.Context, pause time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(pause):
 	}
 }
