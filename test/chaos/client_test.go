@@ -142,7 +142,7 @@ func (c *client) deliver(parcels ...[]command) [][]outcome {
 	outcomes, to := make([][]outcome, len(parcels)), c.anyNode()
 	var sending sync.WaitGroup
 	for i, parcel := range parcels {
-		first, timeout := to, time.Second
+		first, timeout := to, time.Second+time.Duration(len(parcel))*20*time.Millisecond
 		if to = c.other(to); c.chance(1) {
 			timeout = time.Duration(c.upTo(int64(20 * time.Millisecond))) // hangs up in mid-command
 		}

@@ -12,6 +12,8 @@ import (
 
 const (
 	customers = 96
+	// maxBatches keeps the batches under way from crowding out the commands that come alone.
+	maxBatches = 8
 	// trickle is a customer's pause between stories, while the commands are ahead of the faults.
 	trickle = 2 * time.Second
 	// shortLife is that of the authorizations and holds that expire during the campaign.
@@ -41,7 +43,7 @@ var stories = []struct {
 	{10, (*client).transfer},
 	{4, (*client).hold},
 	{5, (*client).payout},
-	{4, (*client).batches},
+	{12, (*client).batches},
 	{6, (*client).repeatOld},
 	{3, (*client).reuseKey},
 }
@@ -213,10 +215,19 @@ func (c *client) payout() {
 }
 
 // batches sends a mixed batch with a duplicate in it, and then a batch of refunds.
+// A long campaign has larger ones, which is how it gets through a million commands in minutes.
 func (c *client) batches() {
+	defer c.batching.Add(-1)
+	if c.batching.Add(1) > maxBatches {
+		return
+	}
 	var first, second []command
-	for range c.upTo(40) {
-		sale := c.newPayment("external", "")
+	for range c.upTo(min(max(*commandsFlag/500, 10), 500)) {
+		processor := "external"
+		if c.chance(2) {
+			processor = sandboxName
+		}
+		sale := c.newPayment(processor, "")
 		first = append(first, sale)
 		for c.chance(25) {
 			second = append(second, c.newRefund(c.newKey(), sale))

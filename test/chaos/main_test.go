@@ -57,6 +57,7 @@ type campaign struct {
 
 	// issued counts commands, and beyond allowed the traffic slows to a trickle.
 	issued, allowed atomic.Int64
+	batching        atomic.Int64
 	clients         []*client
 	// tries counts requests by answer, misbehaviour what the sandbox was told to do, and struck the faults.
 	tries, misbehaviour, struck tally

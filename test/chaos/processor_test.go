@@ -88,7 +88,10 @@ func (c *campaign) processorBooks() checker.Processor {
 		p.Net[string(currency)] = int64(net)
 	}
 	for id, t := range books.Payments {
-		p.Payments[c.parseID(id)] = checker.Totals{Captured: int64(t.Captured), Refunded: int64(t.Refunded), Disputed: int64(t.Disputed), Fees: int64(t.Fees)}
+		p.Payments[c.parseID(id)] = checker.Totals{
+			Captured: int64(t.Captured), Refunded: int64(t.Refunded), Disputed: int64(t.Disputed), Fees: int64(t.Fees),
+			Held: int64(t.Authorized - t.Captured - t.Released),
+		}
 	}
 	for id, tally := range c.sandbox.Operations() {
 		status := checker.Status(tally.Status)

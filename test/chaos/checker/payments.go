@@ -8,6 +8,8 @@ type Totals struct {
 	Refunded int64 `json:"refunded"`
 	Disputed int64 `json:"disputed"`
 	Fees     int64 `json:"-"`
+	// Held is authorized, and neither captured nor released.
+	Held int64 `json:"-"`
 }
 
 // owed is what the processor owes for the payment.
@@ -17,13 +19,11 @@ type payment struct {
 	Totals
 	status, processor string
 	amount            int64
-	// held is authorized, and neither captured nor released.
-	held int64
 	// capturing and refunding are reserved by open operations.
 	capturing, refunding int64
 }
 
-func (p *payment) capturable() int64 { return p.held - p.capturing }
+func (p *payment) capturable() int64 { return p.Held - p.capturing }
 
 // kept is what no refund has taken or reserved.
 func (p *payment) kept() int64 { return p.Captured - p.Refunded - p.refunding }
@@ -62,7 +62,7 @@ func (l *Ledger) applyToPayment(e *event, s step) {
 	// An expiry is sent to the processor once, and is over even if that declines it.
 	if e.Type == "payment.authorized" {
 		l.expiries[e.Stream] = e.Data.ExpiresAt
-	} else if p.held == 0 || e.Data.Operation.Type == "expire" {
+	} else if p.Held == 0 || e.Data.Operation.Type == "expire" {
 		delete(l.expiries, e.Stream)
 	}
 }
@@ -74,9 +74,9 @@ func (l *Ledger) limitPayment(e *event, p *payment, s step) {
 	case "sale":
 		p.Captured += moved
 	case "authorize":
-		p.held += moved
+		p.Held += moved
 	case "capture":
-		p.capturing, p.Captured, p.held = p.capturing+reserved, p.Captured+moved, p.held-moved
+		p.capturing, p.Captured, p.Held = p.capturing+reserved, p.Captured+moved, p.Held-moved
 	case "refund":
 		p.refunding, p.Refunded = p.refunding+reserved, p.Refunded+moved
 	}
@@ -87,7 +87,7 @@ func (l *Ledger) limitPayment(e *event, p *payment, s step) {
 		l.verdict.Violate(NeverOver, "%s leaves %d refunded and %d on its way, of %d captured", e, p.Refunded, p.refunding, p.Captured)
 	}
 	if s.done() > 0 && releases(o) {
-		p.held = 0
+		p.Held = 0
 	}
 }
 

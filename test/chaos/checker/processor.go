@@ -68,9 +68,11 @@ type Outcome struct {
 	Effects int
 }
 
-// allows lets the ledger have an operation as failed whose money went and came back before it heard of either.
-func (o Outcome) allows(ours Status) bool {
-	return ours == o.Status || (o.Status == Reversed && ours == Failed)
+// allows lets the ledger have an operation as failed that was carried out and undone before it heard of either: a refund
+// or payout that came back, or an authorization that a void overtook. The payment's totals show that nothing is left of it.
+func (o Outcome) allows(ours Operation) bool {
+	undone := o.Status == Reversed || (o.Status == Succeeded && ours.Type == "authorize")
+	return ours.Status == o.Status || (undone && ours.Status == Failed)
 }
 
 // JudgeProcessor compares the two sets of books: by operation, by payment, by line and in total.
@@ -79,7 +81,7 @@ func (l *Ledger) JudgeProcessor(p Processor) {
 		if theirs.Effects > 1 {
 			l.verdict.Violate(Once, "the processor carried out operation %s %d times", id, theirs.Effects)
 		}
-		if ours := l.operations[id]; ours == nil || !theirs.allows(ours.Status) {
+		if ours := l.operations[id]; ours == nil || !theirs.allows(ours.Operation) {
 			l.verdict.Violate(Agreed, "operation %s is %s at the processor, and in the ledger %v", id, theirs.Status, ours)
 		}
 	}
