@@ -13,7 +13,7 @@ import (
 const (
 	customers = 96
 	// maxBatches keeps the batches under way from crowding out the commands that come alone.
-	maxBatches = 8
+	maxBatches = 16
 	// trickle is a customer's pause between stories, while the commands are ahead of the faults.
 	trickle = 2 * time.Second
 	// shortLife is that of the authorizations and holds that expire during the campaign.

@@ -19,6 +19,8 @@ type payment struct {
 	Totals
 	status, processor string
 	amount            int64
+	// revision leaves out the events of settlement lines, as the API's does.
+	revision int
 	// capturing and refunding are reserved by open operations.
 	capturing, refunding int64
 }
@@ -55,7 +57,8 @@ func (l *Ledger) applyToPayment(e *event, s step) {
 	if strings.HasPrefix(e.Type, "dispute.") {
 		l.applyToDispute(e, p)
 	}
-	if e.Type != "settlement.line_imported" {
+	if !strings.HasPrefix(e.Type, "settlement.") {
+		p.revision = e.Revision
 		l.requirePosted(e, "processor:"+p.processor, before.owed()-p.owed())
 		l.requirePosted(e, "pending:refunds", p.refunding-before.refunding)
 	}

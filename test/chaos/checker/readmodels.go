@@ -25,7 +25,7 @@ func (l *Ledger) JudgeReadModels(api API) {
 		compare(r, l.debits, func(d debit) ID { return d.ID }, func(_ ID, d *debit) debit { return *d }, "/v1/transfers", "/v1/holds", "/v1/payouts")
 	})
 	lists.Go(func() {
-		compare(r, l.payments, func(row paymentRow) ID { return row.ID }, l.paymentRow, "/v1/payments")
+		compare(r, l.payments, func(row paymentRow) ID { return row.ID }, newPaymentRow, "/v1/payments")
 	})
 	lists.Go(func() {
 		compare(r, l.operations, func(o Operation) ID { return o.ID }, func(_ ID, o *operation) Operation { return o.Operation }, "/v1/operations")
@@ -63,10 +63,10 @@ type paymentRow struct {
 	Revision   int   `json:"revision"`
 }
 
-func (l *Ledger) paymentRow(id ID, p *payment) paymentRow {
+func newPaymentRow(id ID, p *payment) paymentRow {
 	return paymentRow{
 		ID: id, Status: p.status, Amount: p.amount, Totals: Totals{Captured: p.Captured, Refunded: p.Refunded, Disputed: p.Disputed},
-		Capturable: p.capturable(), Refundable: max(0, p.kept()-max(0, p.Disputed)), Revision: l.revisions[id] - 1,
+		Capturable: p.capturable(), Refundable: max(0, p.kept()-max(0, p.Disputed)), Revision: p.revision,
 	}
 }
 
