@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
+const maxRequests = (tenantBytes + strangerBytes) / requestWeight
+
 func TestSlowWebhooksLeaveRoomForCommands(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		router := New(Config{Log: slog.New(slog.DiscardHandler)})
@@ -22,7 +24,7 @@ func TestSlowWebhooksLeaveRoomForCommands(t *testing.T) {
 		const webhook = "/v1/processors/shop/bank/webhook"
 		stalled, sender := io.Pipe()
 		defer sender.CloseWithError(io.ErrUnexpectedEOF)
-		for range maxInFlight {
+		for range maxRequests {
 			go post(webhook, stalled)
 		}
 		synctest.Wait()

@@ -31,6 +31,8 @@ func readBytes(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, err
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge(limit)
+	} else if errors.Is(err, errNoRoom) {
+		return nil, errNoRoom
 	} else if err != nil {
 		return nil, domain.Invalid("body", "did not arrive whole")
 	}
