@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"golang.org/x/time/rate"
 
 	"daybook/cmd/daybook/localnats"
 )
@@ -35,11 +36,14 @@ func (f natsFlags) validate() error {
 
 // connect returns a connection that keeps trying for ever, so NATS need not be up yet. It closes with the storage.
 func (f natsFlags) connect(s *storage, dir dataDir, log *slog.Logger) (*nats.Conn, error) {
+	complaints := rate.Sometimes{Interval: time.Minute}
 	options := append(f.securityOptions(),
 		nats.Name("daybook"), nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectWait(500*time.Millisecond), nats.PingInterval(3*time.Second),
 		nats.ReconnectBufSize(-1), // the log is the buffer
-		nats.ReconnectErrHandler(func(_ *nats.Conn, err error) { log.Warn("cannot connect to NATS", "error", err) }),
+		nats.ReconnectErrHandler(func(_ *nats.Conn, err error) {
+			complaints.Do(func() { log.Warn("cannot connect to NATS", "error", err) })
+		}),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS reports an error", "error", err) }),
 	)
 	if f.URL == "" {

@@ -72,13 +72,14 @@ func (c *serveCommand) wire(ctx context.Context, s *storage, dir dataDir, log *s
 		Policy: domain.RecoveryPolicy{CallTimeout: c.ProcessorTimeout, FirstDelay: c.RecoveryDelay, Budget: c.RecoveryBudget},
 	})
 	meters.Watch(metrics.Sources{Follower: follower, Relay: relay, Webhooks: intake, Reader: reader, StuckAfter: c.StuckAfter, Log: log})
+	brake := projections.NewBrake(follower)
 	n := &node{
 		ledger: ledger, meters: meters,
 		handler: site(api.Config{
-			Ledger: ledger, Access: s.access(), Reader: reader, Notary: signer, Imports: imports,
+			Ledger: ledger, Access: s.access(), Reader: reader, Notary: signer, Imports: imports, Brake: brake,
 			Readiness: readiness(follower, relay), RateLimit: c.RateLimit, Tallies: tallies, Meter: meters, Log: log,
 		}, s.vault),
-		workers: []func(context.Context){follower.Run, relay.Run},
+		workers: []func(context.Context){follower.Run, brake.Run, relay.Run},
 	}
 	if s.private != nil {
 		n.workers = append(n.workers, func(ctx context.Context) { s.private.Watch(ctx, log) })

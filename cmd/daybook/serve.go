@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"daybook/cmd/daybook/connlimit"
 )
 
 const (
@@ -67,6 +69,7 @@ func (c *serveCommand) Run(ctx context.Context, flags storageFlags, log *slog.Lo
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
+	limitMemory()
 	if c.Sandbox && flags.DatabaseURL != "" {
 		return errors.New("--sandbox is for the private PostgreSQL's demo tenant; run 'daybook sandbox' and add it as a processor")
 	}
@@ -140,9 +143,10 @@ func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler,
 		ReadTimeout:       20 * time.Second,
 		WriteTimeout:      time.Minute,
 		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    32 << 10,
+		MaxHeaderBytes:    16 << 10,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
+	listener = connlimit.Limit(server, listener, maxConnections)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

@@ -18,9 +18,10 @@ import (
 const (
 	maxBatchCommands = 1000
 	maxBatchBytes    = 8 << 20
-	// maxBatches bounds the batches that a node works on, and batchWorkers the commands of each.
-	maxBatches   = 64
-	batchWorkers = 128
+	// batchWorkers bounds the commands of one batch that run at once, and the others those of a tenant's batches and of all.
+	batchWorkers  = 128
+	tenantWorkers = 1024
+	nodeWorkers   = 2048
 	// batchTimeout leaves time to answer. Commands that it cuts off are a 503, and can be sent again.
 	batchTimeout = 40 * time.Second
 )
@@ -28,13 +29,13 @@ const (
 // batches runs commands through the same routes as if they had come alone.
 type batches struct {
 	*server
-	router *mux.Router
-	routes map[*mux.Route]commandRoute
-	room   chan struct{}
+	router  *mux.Router
+	routes  map[*mux.Route]commandRoute
+	workers *room[domain.TenantID]
 }
 
 func newBatches(s *server) *batches {
-	b := &batches{server: s, router: mux.NewRouter(), routes: make(map[*mux.Route]commandRoute), room: make(chan struct{}, maxBatches)}
+	b := &batches{server: s, router: mux.NewRouter(), routes: make(map[*mux.Route]commandRoute), workers: newRoom[domain.TenantID](nodeWorkers)}
 	for _, c := range s.commandRoutes() {
 		b.routes[b.router.Path(c.path)] = c
 	}
@@ -62,34 +63,53 @@ type batched struct {
 }
 
 func (b *batches) serve(w http.ResponseWriter, r *http.Request, key domain.Key) error {
-	select {
-	case b.room <- struct{}{}:
-		defer func() { <-b.room }()
-	default:
-		return newProblem(http.StatusServiceUnavailable, codeOverloaded, "this node is at its limit of batches in progress")
-	}
 	items, err := readBatch(w, r)
 	if err != nil {
 		return err
 	}
+	weight := int64(len(items)) * itemWeight
+	if !b.admission.tenants.take(key.Tenant, weight) {
+		return errNoRoom
+	}
+	defer b.admission.tenants.give(key.Tenant, weight)
 	ctx, cancel := context.WithTimeout(r.Context(), batchTimeout)
 	defer cancel()
 
 	answer := batchAnswer{Results: make([]batchResult, len(items))}
-	var workers errgroup.Group
-	workers.SetLimit(batchWorkers)
-	for _, sequence := range b.sequences(ctx, key, items, answer.Results) {
-		workers.Go(func() error {
-			for _, c := range sequence {
-				*c.result = b.run(ctx, c)
-			}
-			return nil
-		})
-	}
-	_ = workers.Wait() // each failure is in its result
+	b.runAll(ctx, key.Tenant, b.sequences(ctx, key, items, answer.Results))
 	answer.count()
 	writeJSON(w, http.StatusOK, &answer)
 	return nil
+}
+
+// runAll does a sequence itself when the node has no worker to spare, so a batch never waits for another tenant's.
+func (b *batches) runAll(ctx context.Context, tenant domain.TenantID, sequences [][]batched) {
+	var workers errgroup.Group
+	workers.SetLimit(batchWorkers)
+	turns := b.admission.of(tenant).batched
+	for _, sequence := range sequences {
+		switch {
+		case turns.enter(ctx) != nil:
+			b.runInOrder(ctx, sequence) // which now only says that each is too late
+		case !b.workers.take(tenant, 1):
+			turns.leave()
+			b.runInOrder(ctx, sequence)
+		default:
+			workers.Go(func() error {
+				defer turns.leave()
+				defer b.workers.give(tenant, 1)
+				b.runInOrder(ctx, sequence)
+				return nil
+			})
+		}
+	}
+	_ = workers.Wait() // each failure is in its result
+}
+
+func (b *batches) runInOrder(ctx context.Context, sequence []batched) {
+	for _, c := range sequence {
+		*c.result = b.run(ctx, c)
+	}
 }
 
 func (a *batchAnswer) count() {
@@ -108,6 +128,9 @@ func (b *batches) sequences(ctx context.Context, key domain.Key, items []jsontex
 	index := make(map[[16]byte]int, len(items))
 	for i, item := range items {
 		c, err := b.prepare(key, item)
+		if err == nil && i > 0 { // the first was counted as the request
+			err = b.admission.count(key.Tenant, http.MethodPost)
+		}
 		if c.result = &results[i]; err != nil {
 			*c.result = b.failure(ctx, c, err)
 			continue
@@ -134,7 +157,7 @@ func (b *batches) prepare(key domain.Key, item jsontext.Value) (batched, error) 
 	if command.Body.Kind() == 'n' {
 		c.order.body = nil
 	}
-	switch err := b.allow(key, c.route.role, true); {
+	switch err := authorize(key, c.route.role); {
 	case err != nil:
 		return c, err
 	case command.Key == "":

@@ -24,7 +24,7 @@ func TestAnExportThatFailsDoesNotLookWhole(t *testing.T) {
 		}
 		return queries.List[domain.Posting]{Data: []domain.Posting{{Amount: 5, Currency: "USD"}}, Next: new(queries.Cursor("more"))}, nil
 	}
-	s := &server{Config: Config{Log: slog.New(slog.DiscardHandler)}}
+	s := &server{Config: Config{Log: slog.New(slog.DiscardHandler)}, admission: newAdmission(1)}
 	node := httptest.NewServer(s.serve(route{role: public, handle: query(func(q question) reading[queries.List[domain.Posting]] {
 		return list(q, struct{}{}, failsOnSecondPage)
 	})}))

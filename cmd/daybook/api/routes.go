@@ -56,7 +56,7 @@ func (s *server) commandRoutes() []commandRoute {
 		{"/v1/webhook-deliveries/{id}/replays", domain.RoleAdmin, commandOn(ledger.ReplayDelivery)},
 	}
 	for i := range routes {
-		routes[i].run = s.counted(routes[i].run)
+		routes[i].run = s.paced(s.counted(routes[i].run))
 	}
 	return routes
 }
@@ -69,7 +69,7 @@ func (s *server) routes() []route {
 	read := func(path string, handle handler) route { return route{http.MethodGet, path, domain.RoleRead, handle} }
 	return append(routes,
 		route{http.MethodPost, "/v1/batch", domain.RoleWrite, newBatches(s).serve},
-		route{http.MethodPost, "/v1/settlements", domain.RoleWrite, newImports(s).serve},
+		route{http.MethodPost, importPath, domain.RoleWrite, newImports(s).serve},
 		route{http.MethodPost, "/v1/processors/{tenant}/{name}/webhook", signed, s.receiveWebhook},
 		read("/v1/balances", query(s.listBalances)),
 		read("/v1/payments", query(s.listPayments)),

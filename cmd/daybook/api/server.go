@@ -16,6 +16,7 @@ import (
 	"daybook/commands"
 	"daybook/commands/logimport"
 	"daybook/commands/notary"
+	"daybook/projections"
 	"daybook/queries"
 )
 
@@ -27,6 +28,8 @@ type Config struct {
 	Notary *notary.Notary
 	// Imports keeps commands from a tenant whose history is still being loaded.
 	Imports *logimport.Register
+	// Brake holds commands back while the read models are behind.
+	Brake *projections.Brake
 	// Readiness fails if the node cannot serve.
 	Readiness ReadinessCheck
 	// RateLimit is how many commands, and how many queries, a tenant may send each second.
@@ -39,7 +42,7 @@ type Config struct {
 
 type server struct {
 	Config
-	admission       admission
+	admission       *admission
 	readinessChecks singleflight.Group
 	// failureLog keeps an outage from writing a line for every request.
 	failureLog rate.Sometimes
@@ -48,7 +51,7 @@ type server struct {
 // New returns the API's router.
 func New(config Config) *mux.Router {
 	s := &server{Config: config, failureLog: rate.Sometimes{First: 10, Interval: time.Second}}
-	s.admission.perSecond = config.RateLimit
+	s.admission = newAdmission(config.RateLimit)
 
 	router := mux.NewRouter().SkipClean(true)
 	for _, route := range s.routes() {
