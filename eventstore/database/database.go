@@ -67,6 +67,7 @@ type State string
 const (
 	LockNotAvailable State = "55P03"
 	DeadlockDetected State = "40P01"
+	DiskFull         State = "53100"
 )
 
 // StateOf returns the SQLSTATE of an error that PostgreSQL reported, and "" for any other.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/eventstore"
@@ -39,12 +40,21 @@ func (s *Store) commitAll(ctx context.Context, calls []*appendCall) error {
 		var group []*appendCall
 		group, calls = independent(calls)
 		if err := s.commit(ctx, group); err != nil {
+			if !outOfRoom(err) {
+				err = outcomeUnknown(err)
+			}
 			for _, c := range group {
-				c.Err = outcomeUnknown(err)
+				c.Err = err
 			}
 		}
 	}
 	return nil
+}
+
+// outOfRoom reports that a table could not grow. The statement is rolled back then, and sending it again at once is of no use.
+func outOfRoom(err error) bool {
+	reported, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && reported.SeverityUnlocalized == "ERROR" && database.StateOf(err) == database.DiskFull
 }
 
 // independent picks appends that share no stream and no ID, and so can be judged
