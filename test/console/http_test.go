@@ -87,7 +87,9 @@ func checkRefunds(t *testing.T, s site, tenant rig.Tenant) {
 	shop, u := s.node.Client(t, tenant.Key), signedIn(t, s.node, tenant.Key)
 	id := shop.Must(rig.Sale("order", 1000)).Payment.ID
 	path := paymentPage(id) + "/refund"
-	key := u.get(path).key()
+	blank := u.get(path)
+	assert.NotContains(t, blank.text(), "further refund")
+	key := blank.key()
 	refund := func(amount, reason string) answer {
 		return u.post(path, url.Values{"key": {key}, "amount": {amount}, "reason": {reason}})
 	}
@@ -109,11 +111,13 @@ func checkRefunds(t *testing.T, s site, tenant rig.Tenant) {
 	require.NotEqual(t, key, refused.key(), "a stored refusal has used the key up")
 
 	key = refused.key()
-	for range 2 {
+	for _, again := range []bool{false, true} {
 		done := refund("1.5", "Broken")
 		assert.Equal(t, paymentPage(id), done.url.Path)
 		assert.Contains(t, done.text(), "Refund of 1.50 USD succeeded.")
+		assert.Equal(t, again, strings.Contains(done.text(), "This form had been sent before"))
 	}
+	assert.Regexp(t, `further refund.* 1\.50 USD Succeeded \d+ s ago`, u.get(path).text(), "Back makes a new form")
 	changed := refund("2.00", "Broken")
 	assert.Contains(t, changed.text(), "This form was already sent with other values")
 	assert.Equal(t, key, changed.key())

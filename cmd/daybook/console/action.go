@@ -10,7 +10,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"daybook/commands"
 	"daybook/domain"
 	"daybook/queries"
 )
@@ -24,14 +23,31 @@ type action[Subject any] struct {
 	route   string
 	load    func(*visit) (Subject, error)
 	command func(v *visit, subject Subject, reason string) (domain.Keyed, error)
+	// inform, if set, adds what the form shows and the command does not need.
+	inform func(*visit, *Subject) error
+}
+
+// refundable is a payment with its latest refunds. Back and reload make a new form
+// with a new key, so only their sight keeps someone who lost an answer from paying again.
+type refundable struct {
+	Payment domain.Payment
+	Earlier queries.List[domain.Operation]
 }
 
 var (
-	refund = action[domain.Payment]{
-		template: "refund", role: domain.RoleWrite, route: "/v1/payments/{id}/refunds", load: from[domain.Payment]("/v1/payments/"),
-		command: func(v *visit, payment domain.Payment, reason string) (domain.Keyed, error) {
-			amount, err := parseAmount(v.Value("amount"), payment.Currency)
+	refund = action[refundable]{
+		template: "refund", role: domain.RoleWrite, route: "/v1/payments/{id}/refunds",
+		load: func(v *visit) (r refundable, err error) {
+			r.Payment, err = fetch[domain.Payment](v, "/v1/payments/")
+			return r, err
+		},
+		command: func(v *visit, r refundable, reason string) (domain.Keyed, error) {
+			amount, err := parseAmount(v.Value("amount"), r.Payment.Currency)
 			return domain.Refund{Amount: amount, Reason: reason}, err
+		},
+		inform: func(v *visit, r *refundable) error {
+			latest := url.Values{"payment_id": {r.Payment.ID.String()}, "type": {string(domain.OperationRefund)}, "limit": {"5"}}
+			return ask(v, call{path: "/v1/operations", query: latest}, &r.Earlier)
 		},
 	}
 	observe = action[domain.Operation]{
@@ -87,34 +103,46 @@ func (a action[Subject]) serve(v *visit) error {
 	if v.r.Method == http.MethodPost {
 		done, err := a.run(v, subject)
 		if err == nil {
-			return v.redirect(address(v.Parent(), url.Values{"done": {done.String()}}))
+			return v.redirect(address(v.Parent(), done))
 		}
 		if v.reject(err); v.Fault.spentKey() {
 			v.values.Set("key", newKey())
 		}
 	}
+	if a.inform != nil {
+		if err := a.inform(v, &subject); err != nil {
+			return err
+		}
+	}
 	return show(v, a.template, &subject)
 }
 
-func (a action[Subject]) run(v *visit, subject Subject) (done domain.OperationID, err error) {
+// run returns the query from which recallDone makes the next page's notice.
+func (a action[Subject]) run(v *visit, subject Subject) (done url.Values, err error) {
 	reason := strings.ReplaceAll(v.Value("reason"), "\r\n", "\n")
 	command, err := a.command(v, subject, reason)
 	switch {
 	case err != nil:
-		return done, err
+		return nil, err
 	case reason == "":
-		return done, domain.Invalid("reason", "is required")
+		return nil, domain.Invalid("reason", "is required")
 	}
 	body, err := json.Marshal(command)
 	if err != nil {
-		return done, domain.Invalid("the form", "must hold only valid Unicode")
+		return nil, domain.Invalid("the form", "must hold only valid Unicode")
 	}
-	var result commands.Result
-	err = ask(v, call{
+	answer, err := v.send(call{
 		path: strings.Replace(a.route, "{id}", v.id(), 1), body: bytes.NewReader(body),
 		header: http.Header{"Idempotency-Key": {v.Value("key")}, "Content-Type": {"application/json"}},
-	}, &result)
-	return result.Operation.ID, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	done = url.Values{"done": {path.Base(answer.header.Get("Location"))}}
+	if answer.repeated() {
+		done.Set("again", "true")
+	}
+	return done, nil
 }
 
 func newKey() string { return "console-" + rand.Text() }
@@ -128,11 +156,18 @@ func (p *problem) spentKey() bool {
 // Parent is the page of an action's subject.
 func (v *visit) Parent() string { return path.Dir(v.Path()) }
 
+// outcome is what became of the action that has led to a page.
+type outcome struct {
+	domain.Operation
+	// Again is set if its form had been sent before.
+	Again bool
+}
+
 // recallDone reads the operation that an action's redirect names, so that the notice says what the ledger does.
 func (v *visit) recallDone() {
 	var id domain.OperationID
-	var done domain.Operation
-	if id.UnmarshalText([]byte(v.Value("done"))) == nil && ask(v, call{path: "/v1/operations/" + id.String()}, &done) == nil {
+	done := outcome{Again: v.values.Has("again")}
+	if id.UnmarshalText([]byte(v.Value("done"))) == nil && ask(v, call{path: "/v1/operations/" + id.String()}, &done.Operation) == nil {
 		v.Done = &done
 	}
 }

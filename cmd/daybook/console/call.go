@@ -40,11 +40,11 @@ func (c call) request(key domain.KeySecret) *http.Request {
 }
 
 // send hands a call to the API's handler, under the session's key. A refusal is a *problem.
-func (v *visit) send(c call) ([]byte, error) {
+func (v *visit) send(c call) (*reply, error) {
 	answer := &reply{browser: v.w, filename: c.filename, header: http.Header{}}
 	v.console.API.ServeHTTP(answer, c.request(v.session.Secret).WithContext(v.r.Context()))
 	if answer.status < http.StatusMultipleChoices {
-		return answer.body.Bytes(), nil
+		return answer, nil
 	}
 	refusal := new(problem)
 	if err := json.Unmarshal(answer.body.Bytes(), refusal); err != nil {
@@ -55,11 +55,11 @@ func (v *visit) send(c call) ([]byte, error) {
 
 // ask sends a call and decodes its answer.
 func ask[T any](v *visit, c call, into *T) error {
-	body, err := v.send(c)
+	answer, err := v.send(c)
 	if err != nil {
 		return err
 	}
-	return json.Unmarshal(body, into)
+	return json.Unmarshal(answer.body.Bytes(), into)
 }
 
 // reading returns a query for together to run.
@@ -95,6 +95,9 @@ type reply struct {
 }
 
 func (r *reply) downloading() bool { return r.filename != "" && r.status == http.StatusOK }
+
+// repeated reports that a command was answered from an earlier one.
+func (r *reply) repeated() bool { return r.header.Get("Idempotent-Replayed") == "true" }
 
 func (r *reply) Header() http.Header { return r.header }
 

@@ -128,7 +128,7 @@ func showAudit(v *visit) error {
 	if err != nil {
 		return err
 	}
-	checkpoint, err := merkle.Open(string(note), strings.TrimSpace(string(key)))
+	checkpoint, err := merkle.Open(note.body.String(), strings.TrimSpace(key.body.String()))
 	if err != nil {
 		return &problem{Status: http.StatusServiceUnavailable, Detail: "the checkpoint does not open with the verifier key, which may just have been replaced"}
 	}

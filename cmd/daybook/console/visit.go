@@ -34,7 +34,7 @@ type visit struct {
 	// Fault is why the page's form was not accepted.
 	Fault *problem
 	// Done is the operation that an action has led here from.
-	Done *domain.Operation
+	Done *outcome
 }
 
 // id is the path's ID or name, as one segment of another path.
@@ -112,6 +112,7 @@ func (v *visit) With(name, value string) string {
 	query := v.r.URL.Query()
 	query.Del("cursor")
 	query.Del("done")
+	query.Del("again")
 	if query.Set(name, value); value == "" {
 		query.Del(name)
 	}
@@ -121,7 +122,7 @@ func (v *visit) With(name, value string) string {
 // Filtered reports whether the page shows less than all there is.
 func (v *visit) Filtered() bool {
 	for name := range v.values {
-		if name != "done" && name != "tz" && v.Value(name) != "" {
+		if name != "done" && name != "again" && name != "tz" && v.Value(name) != "" {
 			return true
 		}
 	}
