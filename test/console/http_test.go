@@ -26,7 +26,7 @@ func TestOverHTTP(t *testing.T) {
 	in := rig.Install(t, rig.Postgres)
 	s := site{in, in.Start(t)}
 	for name, test := range map[string]func(*testing.T, site, rig.Tenant){
-		"the cookie": checkCookie, "signing in": checkSigningIn, "another node": checkAnotherNode, "refunds": checkRefunds,
+		"the cookie": checkCookie, "signing in": checkSigningIn, "signing out": checkSigningOut, "another node": checkAnotherNode, "refunds": checkRefunds,
 		"who may act": checkWhoMayAct, "bad files": checkBadFiles, "lists": checkLists, "search": checkSearch,
 		"the overview": checkOverview, "empty pages": checkEmptyPages,
 	} {
@@ -74,6 +74,28 @@ func checkSigningIn(t *testing.T, s site, tenant rig.Tenant) {
 	assert.Equal(t, "/console/payments?status=captured", u.post("/console/sign-in", url.Values{"key": {string(key)}, "next": {next}}).url.RequestURI())
 	s.Run(t, "keys", "revoke", "--tenant", tenant.Name, key.ID().String())
 	rig.Await(t, "the session to end", func() bool { return u.get("/console/").url.Path == "/console/sign-in" })
+}
+
+func checkSigningOut(t *testing.T, s site, tenant rig.Tenant) {
+	u, colleague := signedIn(t, s.node, tenant.Key), signedIn(t, s.node, s.NewKey(t, tenant, domain.RoleRead, "colleague"))
+	home := u.get("/console/").url
+	cookies := u.http.Jar.Cookies(home)
+	copied := func() *user {
+		other := visitor(t, s.node)
+		other.http.Jar.SetCookies(home, cookies)
+		return other
+	}
+	isIn := func(u *user) bool { return u.get("/console/payments").url.Path == "/console/payments" }
+	require.True(t, isIn(copied()))
+
+	assert.Equal(t, "/console/sign-in", u.post("/console/sign-out", nil).url.Path)
+	assert.False(t, isIn(copied()))
+	assert.True(t, isIn(colleague))
+
+	u = signedIn(t, s.node, tenant.Key)
+	assert.False(t, isIn(copied()), "signing in again revives nothing")
+	copied().post("/console/sign-out", nil)
+	assert.True(t, isIn(u), "a session that is over ends no other")
 }
 
 func checkAnotherNode(t *testing.T, s site, tenant rig.Tenant) {

@@ -14,6 +14,7 @@ import (
 	"daybook/cmd/daybook/api"
 	"daybook/commands"
 	"daybook/domain"
+	"daybook/eventstore/vault"
 	"daybook/queries"
 )
 
@@ -39,8 +40,8 @@ type Config struct {
 	// Reader serves the chart and the timelines. A page turns to it only after the API has admitted a query of that page.
 	Reader  *queries.Reader
 	Tallies *api.Tallies
-	// SealKey is 32 secret bytes, the same on every node.
-	SealKey []byte
+	// Vault seals the cookies, and remembers who has signed out.
+	Vault *vault.Vault
 	Log     *slog.Logger
 }
 
@@ -58,7 +59,7 @@ type handler func(*visit) error
 // New returns the handler of every path under Root.
 func New(config Config) http.Handler {
 	c := &console{
-		Config: config, sealer: newSealer(config.SealKey),
+		Config: config, sealer: newSealer(config.Vault.Key("console")),
 		failureLog: rate.Sometimes{First: 10, Interval: time.Second},
 	}
 	router := http.NewServeMux()

@@ -65,13 +65,18 @@ func (v *visit) explain(err error) *problem {
 	if errors.Is(err, queries.ErrNotFound) {
 		return errNoPage
 	}
-	if v.r.Context().Err() == nil {
-		v.console.failureLog.Do(func() { v.console.Log.Error("a page failed", "route", v.r.Pattern, "error", err) })
-	}
+	v.logFailure(err)
 	if errors.Is(err, queries.ErrUnavailable) || errors.Is(err, commands.ErrUnavailable) {
 		return &problem{Status: http.StatusServiceUnavailable, Detail: "the ledger cannot be read just now"}
 	}
 	return &problem{Status: http.StatusInternalServerError, Detail: "the cause is in the server's log"}
+}
+
+// logFailure passes over a visit whose browser has gone, which is the likely cause.
+func (v *visit) logFailure(err error) {
+	if v.r.Context().Err() == nil {
+		v.console.failureLog.Do(func() { v.console.Log.Error("a page failed", "route", v.r.Pattern, "error", err) })
+	}
 }
 
 // reject keeps an error to show above the page's form, which comes back as it was typed, except for card data.

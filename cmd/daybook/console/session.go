@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"net/url"
@@ -23,9 +24,13 @@ type session struct {
 	Secret domain.KeySecret  `json:"key"`
 	Tenant domain.TenantName `json:"tenant"`
 	Ends   time.Time         `json:"ends"`
+	Era    era               `json:"era"`
 }
 
-var errBadKey = &problem{Status: http.StatusForbidden, Field: "key", Detail: "that API key is unknown or revoked"}
+var (
+	errBadKey      = &problem{Status: http.StatusForbidden, Field: "key", Detail: "that API key is unknown or revoked"}
+	errSessionOver = errors.New("the session is over")
+)
 
 func (s sealer) sessionOf(r *http.Request, now time.Time) (_ session, live bool) {
 	for _, cookie := range r.CookiesNamed(cookieName) {
@@ -44,7 +49,7 @@ func signedIn(page handler) handler {
 			return v.askToSignIn()
 		}
 		return v.admit(func(v *visit) (err error) {
-			if v.User, err = v.console.Access.Authenticate(v.r.Context(), v.session.Secret); errors.Is(err, commands.ErrNoSuchKey) {
+			if v.User, err = v.authenticate(); errors.Is(err, errSessionOver) {
 				return v.askToSignIn()
 			} else if err != nil {
 				return err
@@ -53,6 +58,22 @@ func signedIn(page handler) handler {
 			return page(v)
 		})
 	}
+}
+
+// authenticate fails with errSessionOver if the session's key has been revoked, or has signed out since.
+func (v *visit) authenticate() (domain.Key, error) {
+	ctx, cancel := v.bounded()
+	defer cancel()
+	key, err := v.console.Access.Authenticate(ctx, v.session.Secret)
+	if errors.Is(err, commands.ErrNoSuchKey) {
+		return domain.Key{}, errSessionOver
+	} else if err != nil {
+		return domain.Key{}, err
+	}
+	if present, err := v.console.eraOf(ctx, key.ID); err != nil || present != v.session.Era {
+		return domain.Key{}, cmp.Or(err, errSessionOver)
+	}
+	return key, nil
 }
 
 func (v *visit) askToSignIn() error {
@@ -95,16 +116,14 @@ func startSession(v *visit) error {
 	if s.Tenant, err = v.console.Reader.TenantName(ctx, key.Tenant); err != nil {
 		return err
 	}
+	if s.Era, err = v.console.eraOf(ctx, key.ID); err != nil {
+		return err
+	}
 	sealed, err := seal(v.console.sealer, cookieName, &s)
 	if err == nil {
 		v.setCookie(sealed, int(sessionLife.Seconds()))
 	}
 	return err
-}
-
-func signOut(v *visit) error {
-	v.setCookie("", -1)
-	return v.redirect(signInPath)
 }
 
 // setCookie learns of a proxy's TLS from the browser's Origin. Whoever lies about that only locks themselves out.
