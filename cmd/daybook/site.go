@@ -14,7 +14,7 @@ func site(config api.Config, secrets *vault.Vault) http.Handler {
 	service := api.New(config)
 	pages := console.New(console.Config{
 		API: service, Access: config.Access, Reader: config.Reader, Tallies: config.Tallies,
-		Vault: secrets, Log: config.Log,
+		Vault: secrets, Meter: config.Meter, Log: config.Log,
 	})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch path := r.URL.Path; {

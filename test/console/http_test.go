@@ -50,6 +50,7 @@ func checkCookie(t *testing.T, s site, tenant rig.Tenant) {
 
 	page := u.get("/console/payments")
 	assert.Equal(t, http.StatusOK, page.status)
+	assert.Regexp(t, "^req_", page.header.Get("X-Request-Id"))
 	assert.Equal(t, "no-store", page.header.Get("Cache-Control"))
 	assert.Contains(t, page.header.Get("Content-Security-Policy"), "default-src 'none'")
 	assert.Contains(t, page.header.Get("Content-Security-Policy"), "frame-ancestors 'none'")

@@ -46,6 +46,13 @@ func TestRequestsAndTheProgramAreNamed(t *testing.T) {
 		}
 	})
 
+	t.Run("a page of the console has an ID and is timed", func(t *testing.T) {
+		m.rises(t, func() { fetch(t, http.DefaultClient, "http://"+m.Addr+"/console/sign-in") },
+			`request_duration_seconds_count{method="any",route="/console/"}`)
+		m.AwaitLog(t, `"route":"GET /console/sign-in"`)
+		assert.Regexp(t, `"msg":"page","request_id":"req_[0-9a-f]{16}"`, m.Stderr())
+	})
+
 	t.Run("probes may use HEAD", func(t *testing.T) {
 		for _, path := range []string{"/healthz", "/readyz"} {
 			assert.Empty(t, shop.Must(rig.Request{Method: http.MethodHead, Path: path}).Body)

@@ -23,15 +23,20 @@ var (
 
 type requestIDKey struct{}
 
-// identify names the request in the answer's header and in the context. It passes
+// NameRequest puts a request's ID in the answer's header, and returns it. It passes
 // over a client's ID that is long or odd, since that is no reason to refuse a payment.
-func identify(w http.ResponseWriter, r *http.Request) *http.Request {
+func NameRequest(w http.ResponseWriter, r *http.Request) string {
 	id := r.Header.Get(RequestIDHeader)
 	if !plainID.MatchString(id) || cardLike.MatchString(id) {
 		id = newRequestID()
 	}
 	w.Header().Set(RequestIDHeader, id)
-	return r.WithContext(context.WithValue(r.Context(), requestIDKey{}, requestID(id)))
+	return id
+}
+
+// identify names the request, in its context too.
+func identify(w http.ResponseWriter, r *http.Request) *http.Request {
+	return r.WithContext(context.WithValue(r.Context(), requestIDKey{}, requestID(NameRequest(w, r))))
 }
 
 func newRequestID() string {

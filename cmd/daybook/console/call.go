@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"daybook/cmd/daybook/api"
 	"daybook/domain"
 )
 
@@ -27,10 +28,10 @@ type call struct {
 }
 
 // request is the call as a server would have received it.
-func (c call) request(key domain.KeySecret) *http.Request {
+func (c call) request(key domain.KeySecret, id string) *http.Request {
 	r := &http.Request{
 		Method: http.MethodGet, URL: &url.URL{Path: c.path, RawQuery: c.query.Encode()},
-		Header: http.Header{"Authorization": {"Bearer " + string(key)}}, Body: http.NoBody,
+		Header: http.Header{"Authorization": {"Bearer " + string(key)}, api.RequestIDHeader: {id}}, Body: http.NoBody,
 	}
 	maps.Copy(r.Header, c.header)
 	if c.body != nil {
@@ -42,7 +43,7 @@ func (c call) request(key domain.KeySecret) *http.Request {
 // send hands a call to the API's handler, under the session's key. A refusal is a *problem.
 func (v *visit) send(c call) (*reply, error) {
 	answer := &reply{browser: v.w, filename: c.filename, header: http.Header{}}
-	v.console.API.ServeHTTP(answer, c.request(v.session.Secret).WithContext(v.r.Context()))
+	v.console.API.ServeHTTP(answer, c.request(v.session.Secret, v.requestID).WithContext(v.r.Context()))
 	if answer.status < http.StatusMultipleChoices {
 		return answer, nil
 	}

@@ -42,13 +42,16 @@ type Config struct {
 	Tallies *api.Tallies
 	// Vault seals the cookies, and remembers who has signed out.
 	Vault *vault.Vault
-	Log     *slog.Logger
+	Meter api.Meter
+	Log   *slog.Logger
 }
 
 type console struct {
 	Config
 	sealer sealer
-	visits sync.Map // domain.TenantName → *semaphore.Weighted
+	// measure takes the time of a page. All count as one route, since their parts are measured by the API.
+	measure func(time.Duration)
+	visits  sync.Map // domain.TenantName → *semaphore.Weighted
 	// failureLog keeps an outage from writing a line for every request.
 	failureLog rate.Sometimes
 }
@@ -59,7 +62,7 @@ type handler func(*visit) error
 // New returns the handler of every path under Root.
 func New(config Config) http.Handler {
 	c := &console{
-		Config: config, sealer: newSealer(config.Vault.Key("console")),
+		Config: config, sealer: newSealer(config.Vault.Key("console")), measure: config.Meter.Route("any", Root),
 		failureLog: rate.Sometimes{First: 10, Interval: time.Second},
 	}
 	router := http.NewServeMux()
@@ -138,9 +141,13 @@ func guarded(next http.Handler) http.HandlerFunc {
 
 func (c *console) serve(page handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		v := &visit{console: c, w: w, r: r, values: r.URL.Query(), status: http.StatusOK}
+		started := time.Now()
+		v := &visit{console: c, w: w, r: r, requestID: api.NameRequest(w, r), values: r.URL.Query(), status: http.StatusOK}
 		if err := page(v); err != nil {
 			v.fail(err)
 		}
+		took := time.Since(started)
+		c.measure(took)
+		c.Log.DebugContext(r.Context(), "page", "request_id", v.requestID, "route", r.Pattern, "took", took)
 	}
 }

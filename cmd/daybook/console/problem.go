@@ -65,17 +65,21 @@ func (v *visit) explain(err error) *problem {
 	if errors.Is(err, queries.ErrNotFound) {
 		return errNoPage
 	}
-	v.logFailure(err)
+	p := &problem{Status: http.StatusInternalServerError, Detail: "the cause is in the server's log", RequestID: v.requestID}
 	if errors.Is(err, queries.ErrUnavailable) || errors.Is(err, commands.ErrUnavailable) {
-		return &problem{Status: http.StatusServiceUnavailable, Detail: "the ledger cannot be read just now"}
+		p.Status, p.Detail = http.StatusServiceUnavailable, "the ledger cannot be read just now"
 	}
-	return &problem{Status: http.StatusInternalServerError, Detail: "the cause is in the server's log"}
+	v.report(p.Status, err)
+	return p
 }
 
-// logFailure passes over a visit whose browser has gone, which is the likely cause.
-func (v *visit) logFailure(err error) {
+// report counts and logs a failure of the console's own, unless the browser has gone, which is then the likely cause.
+func (v *visit) report(status int, err error) {
 	if v.r.Context().Err() == nil {
-		v.console.failureLog.Do(func() { v.console.Log.Error("a page failed", "route", v.r.Pattern, "error", err) })
+		v.console.Meter.Failed(status)
+		v.console.failureLog.Do(func() {
+			v.console.Log.Error("a page failed", "request_id", v.requestID, "route", v.r.Pattern, "error", err)
+		})
 	}
 }
 

@@ -41,7 +41,7 @@ func signOut(v *visit) error {
 	var live bool
 	if v.session, live = v.console.sealer.sessionOf(v.r, time.Now()); live {
 		if err := v.admit(endEra); err != nil {
-			v.logFailure(err)
+			v.report(errStillSignedIn.Status, err)
 			return errStillSignedIn
 		}
 	}

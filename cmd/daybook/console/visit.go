@@ -23,6 +23,8 @@ type visit struct {
 	w       http.ResponseWriter
 	r       *http.Request
 	session session
+	// requestID is also that of each call to the API.
+	requestID string
 	// values are what the page's form shows: the query, or what was posted.
 	values url.Values
 	status int

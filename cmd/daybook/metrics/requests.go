@@ -32,7 +32,7 @@ func newRequests(f factory, tallies *api.Tallies) requests {
 		func(t *api.Tally) int64 { return t.InProgress.Load() })
 
 	return requests{
-		durations: f.histograms("request_duration_seconds", "How long requests to the API took.", latencies, "method", "route"),
+		durations: f.histograms("request_duration_seconds", "How long requests to the API, and the console's pages, took.", latencies, "method", "route"),
 		failures: countBy(f.counters("request_failures_total", "Requests, and commands in batches, that the node could not serve.", "status"),
 			http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusServiceUnavailable),
 	}
