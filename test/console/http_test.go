@@ -132,6 +132,7 @@ func checkRefunds(t *testing.T, s site, tenant rig.Tenant) {
 	refused := refund("10.01", "Broken")
 	assert.Contains(t, refused.text(), "Refused. 10.01 USD is more than is left to refund.")
 	require.NotEqual(t, key, refused.key(), "a stored refusal has used the key up")
+	assert.NotContains(t, refused.text(), "further refund")
 
 	key = refused.key()
 	for _, again := range []bool{false, true} {

@@ -23,33 +23,11 @@ type action[Subject any] struct {
 	route   string
 	load    func(*visit) (Subject, error)
 	command func(v *visit, subject Subject, reason string) (domain.Keyed, error)
-	// inform, if set, adds what the form shows and the command does not need.
+	// inform, if set, adds what to know before sending a new command.
 	inform func(*visit, *Subject) error
 }
 
-// refundable is a payment with its latest refunds. Back and reload make a new form
-// with a new key, so only their sight keeps someone who lost an answer from paying again.
-type refundable struct {
-	Payment domain.Payment
-	Earlier queries.List[domain.Operation]
-}
-
 var (
-	refund = action[refundable]{
-		template: "refund", role: domain.RoleWrite, route: "/v1/payments/{id}/refunds",
-		load: func(v *visit) (r refundable, err error) {
-			r.Payment, err = fetch[domain.Payment](v, "/v1/payments/")
-			return r, err
-		},
-		command: func(v *visit, r refundable, reason string) (domain.Keyed, error) {
-			amount, err := parseAmount(v.Value("amount"), r.Payment.Currency)
-			return domain.Refund{Amount: amount, Reason: reason}, err
-		},
-		inform: func(v *visit, r *refundable) error {
-			latest := url.Values{"payment_id": {r.Payment.ID.String()}, "type": {string(domain.OperationRefund)}, "limit": {"5"}}
-			return ask(v, call{path: "/v1/operations", query: latest}, &r.Earlier)
-		},
-	}
 	observe = action[domain.Operation]{
 		template: "observe", role: domain.RoleAdmin, route: "/v1/operations/{id}/observations", load: from[domain.Operation]("/v1/operations/"),
 		command: func(_ *visit, _ domain.Operation, reason string) (domain.Keyed, error) {
@@ -92,7 +70,7 @@ func (a action[Subject]) serve(v *visit) error {
 		return needs(a.role)
 	}
 	if v.r.Method != http.MethodPost {
-		v.values = url.Values{"key": {newKey()}} // and nothing from the address, which anyone may have written
+		v.values = url.Values{} // nothing from the address, which anyone may have written
 	} else if err := v.readForm(); err != nil {
 		return err
 	}
@@ -105,10 +83,16 @@ func (a action[Subject]) serve(v *visit) error {
 		if err == nil {
 			return v.redirect(address(v.Parent(), done))
 		}
-		if v.reject(err); v.Fault.spentKey() {
-			v.values.Set("key", newKey())
+		if v.reject(err); !v.Fault.spentKey() {
+			return show(v, a.template, &subject)
 		}
 	}
+	return a.offer(v, subject)
+}
+
+// offer shows the form for a new command.
+func (a action[Subject]) offer(v *visit, subject Subject) error {
+	v.values.Set("key", "console-"+rand.Text())
 	if a.inform != nil {
 		if err := a.inform(v, &subject); err != nil {
 			return err
@@ -144,8 +128,6 @@ func (a action[Subject]) run(v *visit, subject Subject) (done url.Values, err er
 	}
 	return done, nil
 }
-
-func newKey() string { return "console-" + rand.Text() }
 
 // spentKey reports a stored, final "no", after which a new try needs a new key. After any
 // other problem the form keeps its key, since its command may have been carried out.
