@@ -235,6 +235,7 @@ func checkLists(t *testing.T, s site, tenant rig.Tenant) {
 	assert.Equal(t, http.StatusBadRequest, invalid.status)
 	assert.Contains(t, invalid.text(), "Currency must be an ISO 4217 code")
 	assert.Contains(t, invalid.body, `value="dollars"`)
+	assert.Contains(t, u.get("/console/daily?tz=Mars").text(), "The time zone must be the IANA name")
 
 	assert.Contains(t, u.get("/console/trial-balance").text(), "USD Balanced 1,200.00 USD 1,200.00 USD")
 	assert.Contains(t, u.get("/console/accounts/main?currency=USD").text(), "Closing balance 1,200.00 USD")

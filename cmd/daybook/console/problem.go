@@ -3,6 +3,7 @@ package console
 import (
 	"errors"
 	"net/http"
+	"strings"
 
 	"daybook/commands"
 	"daybook/domain"
@@ -27,6 +28,14 @@ var (
 )
 
 func (p *problem) Error() string { return p.Detail }
+
+// Sentence is the detail, with a field's name in words.
+func (p *problem) Sentence() string {
+	if rest, named := strings.CutPrefix(p.Detail, p.Field+" "); named {
+		return sentence(phrase(p.Field) + " " + rest)
+	}
+	return sentence(p.Detail)
+}
 
 // Heading is the title of the problem's page.
 func (p *problem) Heading() string {

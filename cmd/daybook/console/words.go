@@ -46,6 +46,9 @@ var phrases = map[string]string{
 	"replay_webhooks": "webhook replay",
 	"settlement":      "settlement line",
 	"id":              "ID",
+	"tz":              "the time zone",
+	"q":               "the search",
+	"as_of":           "the date",
 	"webhook_id":      "webhook ID",
 }
 
