@@ -2,7 +2,6 @@ package domain
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 )
@@ -140,7 +139,7 @@ func (h *History) raiseExcess(change DisputeChange) []MoneyFact {
 		return nil
 	}
 	return h.raise(Discrepancy{
-		Kind: DisputeExceeds, Detail: fmt.Sprintf("a dispute withdrew %d when %d of the payment was left", taken, p.Refundable),
+		Kind: DisputeExceeds, Detail: "a dispute withdrew more than was left of the payment",
 		InLedger:    Side{Status: "refundable", Amount: p.Refundable, Currency: p.Currency},
 		AtProcessor: Side{string(change.Dispute.Status), change.Dispute.Withdrawn, p.Currency, change.Dispute.Reference},
 	})

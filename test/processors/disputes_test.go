@@ -45,7 +45,9 @@ func excessiveDisputeIsFlagged(t *testing.T, s *shop) {
 	s.dispute(refunded, sandbox.DisputeTerms{Amount: 1000})
 
 	assert.EqualValues(t, -1050, s.Balance("main"))
-	assert.Len(t, s.Discrepancies("kind=dispute_exceeds_captured"), 2)
+	excesses := s.Discrepancies("kind=dispute_exceeds_captured")
+	require.Len(t, excesses, 2)
+	assert.NotRegexp(t, `\d`, excesses[0].Detail, "a reader would take minor units for major")
 }
 
 func disputeLostThenWon(t *testing.T, s *shop) {
