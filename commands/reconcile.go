@@ -38,7 +38,8 @@ type Import struct {
 }
 
 // Reconcile imports every line of a file. Each is a command of its own, so after a failure the same call resumes.
-func (l *Ledger) Reconcile(ctx context.Context, in Import, file *settlement.File) (*settlement.Summary, error) {
+// A processor's files take turns, because two downloads of one period would each miss the other's lines.
+func (l *Ledger) Reconcile(ctx context.Context, in Import, file *settlement.File) (summary *settlement.Summary, err error) {
 	if setup, err := l.config.Processors.Setup(ctx, in.Tenant, in.Processor); err != nil {
 		return nil, err
 	} else if setup.Kind == "" {
@@ -47,6 +48,17 @@ func (l *Ledger) Reconcile(ctx context.Context, in Import, file *settlement.File
 	if err := l.checkOrigin(ctx, in, file); err != nil {
 		return nil, err
 	}
+	if in.DryRun {
+		return l.settleFile(ctx, in, file)
+	}
+	err = l.config.Register.InTurn(ctx, in.Tenant, in.Processor, func() error {
+		summary, err = l.settleFile(ctx, in, file)
+		return err
+	})
+	return summary, err
+}
+
+func (l *Ledger) settleFile(ctx context.Context, in Import, file *settlement.File) (*settlement.Summary, error) {
 	in.file, in.began = file, l.config.Now()
 	count := &counter{Summary: settlement.Summary{Processor: in.Processor, Format: file.Format, Completeness: file.Completeness, DryRun: in.DryRun}}
 	chunks := l.chunks(ctx, in, file.All(), chunkLines)

@@ -15,6 +15,8 @@ type Register interface {
 	// Leads returns the operations that have one of the IDs or processor's references, the older of a reference first.
 	Leads(ctx context.Context, tenant domain.TenantID, ids []domain.OperationID, references []string) ([]domain.Lead, error)
 	DiscrepancySubject(ctx context.Context, tenant domain.TenantID, id domain.DiscrepancyID) (domain.Subject, error)
+	// InTurn runs work while no node runs other work for the tenant's processor, or fails with domain.ErrImporting.
+	InTurn(ctx context.Context, tenant domain.TenantID, processor domain.Processor, work func() error) error
 	// Lookalikes visits the latest lines of each likeness that were imported before a time.
 	Lookalikes(ctx context.Context, tenant domain.TenantID, like []domain.Likeness, before time.Time, visit func(domain.ImportedLine)) error
 	// Strays looks at up to limit open discrepancies after a position, and says how far it got.

@@ -16,6 +16,9 @@ var (
 	ErrStandsAlone = errors.New("the line does not belong to this payment or payout")
 )
 
+// ErrImporting refuses a file while another of its processor's is being imported.
+var ErrImporting = errors.New("another file of this processor is being imported")
+
 // LineResult is what became of a line.
 type LineResult string
 

@@ -717,7 +717,8 @@ paths:
       summary: Import a processor's settlement file
       description: |
         The body is the file, of up to 512 MiB, and all of it is checked before anything is stored. Each line is its own
-        idempotency key, so after any failure send the file again. A node runs two imports at a time.
+        idempotency key, so after any failure send the file again. A node runs two imports at a time,
+        and a file that has waited 15 s for another of its processor is refused with 429.
       x-role: write
       parameters:
         - { name: processor, in: query, required: true, schema: { type: string }, example: external }

@@ -74,11 +74,19 @@ func (s imports) serve(w http.ResponseWriter, r *http.Request, key domain.Key) e
 	if r.Header.Get("Accept") == progressType {
 		return s.follow(ctx, w, in, file)
 	}
-	summary, err := s.Ledger.Reconcile(ctx, in, file)
+	summary, err := s.reconcile(ctx, in, file)
 	if err == nil {
 		writeJSON(w, http.StatusOK, summary)
 	}
 	return err
+}
+
+func (s imports) reconcile(ctx context.Context, in commands.Import, file *settlement.File) (*settlement.Summary, error) {
+	summary, err := s.Ledger.Reconcile(ctx, in, file)
+	if errors.Is(err, domain.ErrImporting) {
+		return nil, newProblem(http.StatusTooManyRequests, codeInProgress, err.Error()+"; send this one again when it has ended")
+	}
+	return summary, err
 }
 
 func importParameters(r *http.Request, key domain.Key) (commands.Import, settlement.Options, error) {
@@ -161,7 +169,7 @@ func (s imports) follow(ctx context.Context, w http.ResponseWriter, in commands.
 	}
 	in.Progress = func(done int) { last.Done, begun = done, true; send() }
 	var err error
-	if last.Summary, err = s.Ledger.Reconcile(ctx, in, file); err != nil && !begun {
+	if last.Summary, err = s.reconcile(ctx, in, file); err != nil && !begun {
 		return err
 	} else if err != nil {
 		last.Problem = s.explain(ctx, http.MethodPost, "/v1/settlements", err)
