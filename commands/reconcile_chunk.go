@@ -93,8 +93,9 @@ func (l *Ledger) lookalikes(ctx context.Context, in Import, lines []domain.Line)
 	like := map[string]*domain.Line{}
 	visit := func(earlier domain.ImportedLine) {
 		if likeness := earlier.Likeness(in.Processor); !in.file.Has(earlier.ID) {
+			overlap := in.file.Overlap(earlier.Line)
 			asking[likeness] = slices.DeleteFunc(asking[likeness], func(line *domain.Line) bool {
-				repeats := line.MayRepeat(earlier.Line)
+				repeats := line.MayRepeat(earlier.Line, overlap)
 				if repeats {
 					like[line.ID] = &earlier.Line
 				}

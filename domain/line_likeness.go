@@ -9,8 +9,18 @@ import (
 // ContentIDPrefix starts the ID of a line to which its file gives none.
 const ContentIDPrefix = "row_"
 
-// zoneReach is how far a line's time can move when a report is run in another zone, or loses its times of day.
-const zoneReach = 24 * time.Hour
+const (
+	// zoneReach is how far a line's time can move when a report is run in another zone, or loses its times of day.
+	zoneReach = 24 * time.Hour
+	// nextDay is the least time between two of a daily series, allowing for the change to summer time.
+	nextDay = 23 * time.Hour
+)
+
+// Overlap is how a file shows that it should have had an earlier line which it lacks.
+type Overlap struct {
+	// Time is set if the file's period takes in the line's time, and Batch if the file has lines of its batch.
+	Time, Batch bool
+}
 
 // Likeness is shared by the lines that differ only in their time, batch and ID, and that all have an ID or all lack one.
 type Likeness [16]byte
@@ -39,16 +49,16 @@ func (l Line) likeness(p Processor, knownByContent bool) Likeness {
 }
 
 // MayRepeat reports whether the line may be an earlier one of its Likenesses, as another download has it.
-// One that has nothing in common with it but its amount is the next of a series, such as a monthly fee.
-func (l Line) MayRepeat(earlier Line) bool {
+// Otherwise it is the next of a series, such as a daily fee in a file that begins where the last one ended.
+func (l Line) MayRepeat(earlier Line, overlap Overlap) bool {
 	switch apart := l.EffectiveAt.Sub(earlier.EffectiveAt).Abs(); {
 	case l.NamesAnother(earlier):
 		return false
 	case l.Reference != "" && l.Reference == earlier.Reference, l.Batch != "" && strings.EqualFold(l.Batch, earlier.Batch):
 		return true
 	case conflict(l.Batch, earlier.Batch):
-		return apart < time.Minute
+		return apart < time.Minute || overlap.Time && (overlap.Batch || apart < nextDay)
 	default:
-		return apart <= zoneReach
+		return apart < nextDay || overlap.Time && apart <= zoneReach
 	}
 }

@@ -39,7 +39,7 @@ func (h *History) matchLine(fact *LineImported, operation *Tracked, at Occasion)
 func (h *History) flagSecond(fact *LineImported, operation *Tracked) []MoneyFact {
 	facts, line := h.flag(fact, SettledTwice, "an earlier line has settled this "+string(operation.Type), operation.side()), fact.Line
 	repeats := slices.ContainsFunc(h.lines, func(l keptLine) bool {
-		return slices.Contains(line.Likenesses(line.Processor), l.Likeness(l.Processor)) && line.MayRepeat(l.Line)
+		return slices.Contains(line.Likenesses(line.Processor), l.Likeness(l.Processor)) && !line.NamesAnother(l.Line)
 	})
 	if repeats && len(facts) > 0 {
 		d := &facts[0].(*DiscrepancyRaised).Discrepancy

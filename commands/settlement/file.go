@@ -61,6 +61,7 @@ type File struct {
 	repeated []uint64
 	// unguarded has, sorted, the content or else the ID of each line that is domain.Line.Unguarded.
 	unguarded []uint64
+	extent    extent
 }
 
 // Completeness says whether a file has shown that it is whole.
@@ -95,7 +96,7 @@ func Open(source io.ReaderAt, size int64, options Options) (*File, error) {
 func (f *File) check() (doubt, fault error) {
 	var contents []uint64
 	counted, converted := newTally(), conversions{}
-	f.Lines, f.unguarded = 0, nil
+	f.Lines, f.unguarded, f.extent = 0, nil, extent{}
 	for r, err := range f.layout.rows(f.source, &f.options, counted) {
 		if err != nil {
 			return nil, err
@@ -111,6 +112,7 @@ func (f *File) check() (doubt, fault error) {
 		} else if err := converted.add(line, r.number); err != nil {
 			return nil, err
 		}
+		f.extent.add(line)
 		if line.ID == "" {
 			contents = append(contents, content.short())
 		}
@@ -119,6 +121,7 @@ func (f *File) check() (doubt, fault error) {
 		}
 	}
 	slices.Sort(f.unguarded)
+	slices.Sort(f.extent.batches)
 	f.repeated, f.Completeness = repeats(contents), counted.completeness(f.Format)
 	return doubt, nil
 }

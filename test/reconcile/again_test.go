@@ -1,11 +1,13 @@
 package reconcile_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"daybook/domain"
 	"daybook/queries"
@@ -42,6 +44,53 @@ func recurringLines(t *testing.T, s *shop) {
 	require.Equal(t, counts{0, 1, 0, 0}, s.load("external", header+",fee,2027-02-05,,USD,-3.00,,\n"), "the next month")
 }
 
+func dailyLines(t *testing.T, s *shop) {
+	for _, at := range []string{"01-05", "01-06", "01-04", "02-05 10:00:09", "02-06 10:00:02", "02-07 09:45:00"} {
+		file := header + ",fee,2027-" + at + ",,USD,-3.00,,\n,bank_payout,2027-" + at + ",,USD,-50.00,,\n"
+		require.Equal(t, counts{0, 2, 0, 0}, s.load("external", file), at)
+	}
+	s.load("external", header+",fee,2027-03-05,,USD,-3.00,,po_1\n")
+	lagging := header + ",fee,2027-03-04,,USD,-0.10,,po_2\n,fee,2027-03-06,,USD,-3.00,,po_2\n"
+	require.Equal(t, counts{0, 2, 0, 0}, s.load("external", lagging), "a batch that reaches back into the last")
+}
+
+func linesMovedWithinAFile(t *testing.T, s *shop) {
+	const opening = ",fee,2027-01-01,,USD,-0.10,,po_1\n"
+	fee := func(at, amount, batch string) string {
+		return ",fee,2027-" + at + ",,USD," + amount + ",," + batch + "\n"
+	}
+	for name, tc := range map[string]struct{ first, second string }{
+		"to the next day":    {fee("01-05", "-1.00", ""), fee("01-06", "-1.00", "")},
+		"to its date alone":  {fee("01-05 23:30", "-2.00", ""), fee("01-05", "-2.00", "")},
+		"to the next batch":  {fee("01-05", "-3.00", "po_1"), fee("01-12", "-3.00", "po_2")},
+		"to a renamed batch": {fee("01-05 10:00", "-4.00", "po_7"), fee("01-05 11:00", "-4.00", "7")},
+	} {
+		s.load("external", header+opening+tc.first)
+		require.Equal(t, counts{0, 0, 1, 1}, s.load("external&dry_run=true", header+opening+tc.second), name)
+		require.Equal(t, counts{0, 0, 1, 1}, s.load("external", header+opening+tc.second), name)
+	}
+	assert.EqualValues(t, 1010, s.Balance("fees:external"))
+}
+
+func TestTwoDownloadsAtOnceAreBookedOnce(t *testing.T) {
+	t.Parallel()
+	in := rig.Install(t, rig.Postgres)
+	tenant := in.NewTenant(t)
+	shops := []*shop{openShop(t, in, tenant, in.Start(t)), openShop(t, in, tenant, in.Start(t))}
+	const fees = 300
+	var imports errgroup.Group
+	for hour, s := range shops {
+		file := header
+		for yen := range fees {
+			file += fmt.Sprintf(",fee,2027-01-05 1%d:00,,JPY,-%d,,\n", hour, yen+1)
+		}
+		imports.Go(func() error { _, err := s.Persist(upload("external", file)); return err })
+	}
+	require.NoError(t, imports.Wait())
+	assert.EqualValues(t, fees*(fees+1)/2, shops[0].Balances("account=fees:external")[0].Balance.Int64())
+	assert.Len(t, shops[0].open(), fees)
+}
+
 func movedPayment(t *testing.T, s *shop) {
 	s.sell()
 	require.Equal(t, counts{1, 0, 0, 0}, s.load("external", header+",payment,2027-01-05,ch_1,USD,10.00,0.59,\n"))
@@ -49,6 +98,14 @@ func movedPayment(t *testing.T, s *shop) {
 	assert.EqualValues(t, 59, s.Balance("fees:external"))
 	s.Must(resolve("a second sale", s.Discrepancies("status=open")[0]))
 	assert.EqualValues(t, 2*941, s.Balance("processor:external"))
+}
+
+func paymentMovedFar(t *testing.T, s *shop) {
+	s.sell()
+	const columns = "type,date,payment_reference,currency,gross,fee,batch\n"
+	require.Equal(t, counts{1, 0, 0, 0}, s.load("external", columns+"payment,2027-01-05,ch_1,USD,10.00,0.59,po_1\n"))
+	require.Equal(t, counts{0, 0, 0, 1}, s.load("external", columns+"payment,2027-01-12,ch_1,USD,10.00,0.59,po_2\n"))
+	assert.EqualValues(t, 59, s.Balance("fees:external"))
 }
 
 func (s *shop) recordDisputeWithFee(reference string) {

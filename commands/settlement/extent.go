@@ -1,0 +1,50 @@
+package settlement
+
+import (
+	"cmp"
+	"hash/maphash"
+	"slices"
+	"time"
+
+	"daybook/domain"
+)
+
+// extent is the period and the batches that a file's lines cover.
+type extent struct {
+	first, last time.Time
+	// batches has their hashes, sorted once the file is read.
+	batches []uint64
+}
+
+var batchSeed = maphash.MakeSeed()
+
+func (e *extent) add(l domain.Line) {
+	if e.first.IsZero() || l.EffectiveAt.Before(e.first) {
+		e.first = l.EffectiveAt
+	}
+	if l.EffectiveAt.After(e.last) {
+		e.last = l.EffectiveAt
+	}
+	if batch := maphash.String(batchSeed, l.Batch); len(e.batches) == 0 || e.batches[len(e.batches)-1] != batch {
+		e.batches = append(e.batches, batch)
+	}
+}
+
+// Overlap says how the file bears on a line of an earlier one. Adyen's are of a batch, not a period, and lines never leave theirs.
+func (f *File) Overlap(earlier domain.Line) domain.Overlap {
+	if f.Format == Adyen {
+		return domain.Overlap{}
+	}
+	_, hasBatch := slices.BinarySearch(f.extent.batches, maphash.String(batchSeed, earlier.Batch))
+	at := earlier.EffectiveAt
+	return domain.Overlap{Time: f.extent.first.Before(f.endOf(at)) && at.Before(f.endOf(f.extent.last)), Batch: hasBatch}
+}
+
+// endOf takes midnight for the whole of its day, as a date without a time is, and any other time for a minute.
+func (f *File) endOf(t time.Time) time.Time {
+	t = t.In(cmp.Or(f.options.Zone, time.UTC))
+	if hour, minute, second := t.Clock(); hour+minute+second == 0 {
+		return t.AddDate(0, 0, 1)
+	}
+	return t.Add(time.Minute)
+}
