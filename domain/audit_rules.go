@@ -67,6 +67,10 @@ func confine(header Header, fact MoneyFact) error {
 	case *LineImported:
 		p := fact.Line.Processor
 		allowed = []Account{p.Account(), p.Fees(), p.Bank(), p.Exchange()}
+	case *LineAssigned:
+		if p := fact.Line.Processor; fact.Found && slices.Equal(step.Postings, p.charge(-fact.Line.Fee, fact.Line.Currency)) {
+			return nil // it takes back its own fee, which a dispute has booked again
+		}
 	}
 	for _, posting := range step.Postings {
 		if !slices.Contains(allowed, posting.Debit) || !slices.Contains(allowed, posting.Credit) {

@@ -4,7 +4,7 @@ import "slices"
 
 // Stray is a line that was found missing in the ledger, and whose discrepancy is open.
 // As a command it matches the line with what has been recorded since, or fails with ErrNotFound.
-// It posts nothing itself, because the line's fee and conversion were booked when it was imported.
+// The line's fee and conversion were booked when it was imported, so it posts only to take back a fee that has been booked since.
 type Stray struct {
 	// Of is the operation that imported the line.
 	Of   OperationID
@@ -30,19 +30,33 @@ func (c Stray) decide(h *History, at Occasion) ([]MoneyFact, error) {
 	}
 	again := &LineImported{Step: Step{Operation: Progress{ID: c.Of}}, Line: c.Line}
 	again.Line.Result = LineMatched
-	following, err := h.settleAgain(again, at)
+	rebooked := h.rebookedFee(c.Line.Line)
+	following, err := h.settleAgain(again, rebooked, at)
 	if err != nil {
 		return nil, ErrNotFound
 	}
 	for _, consequence := range following {
 		consequence.Common().EffectiveAt = c.Line.EffectiveAt
 	}
-	return append([]MoneyFact{&LineAssigned{Of: c.Of, Line: again.Line, Found: true, Settles: again.Operation.Target}}, following...), nil
+	found := &LineAssigned{Of: c.Of, Line: again.Line, Found: true, Settles: again.Operation.Target}
+	if rebooked != 0 {
+		found.Postings, found.EffectiveAt = c.Line.Processor.charge(-rebooked, c.Line.Currency), c.Line.EffectiveAt
+	}
+	return append([]MoneyFact{found}, following...), nil
 }
 
-func (h *History) settleAgain(fact *LineImported, at Occasion) ([]MoneyFact, error) {
+// rebookedFee is a dispute line's fee if the movement that the line matches has brought the same one, and otherwise 0.
+func (h *History) rebookedFee(l Line) Amount {
+	dispute, ours, booked := h.movementOf(Movement{ID: l.ID, Amount: l.Gross}, l.Currency)
+	if l.Kind != LineDispute || l.OriginalCurrency != "" || !booked || dispute.Currency != l.Currency || ours.Fee != l.Fee {
+		return 0
+	}
+	return l.Fee
+}
+
+func (h *History) settleAgain(fact *LineImported, rebookedFee Amount, at Occasion) ([]MoneyFact, error) {
 	if fact.Line.Kind == LineDispute && h.Payment.Exists() {
-		return h.settleDispute(fact, 0, at)
+		return h.settleDispute(fact, rebookedFee, at)
 	} else if operation := h.operationOf(fact.Line.Line); operation != nil {
 		return h.matchLine(fact, operation, at), nil
 	}

@@ -103,7 +103,7 @@ func printNotes(w io.Writer, s *settlement.Summary) {
 	}
 	if s.DryRun {
 		fmt.Fprintln(w, "\nThis was a dry run. Nothing was stored.")
-	} else if s.Discrepancies+s.DoubledFees > 0 {
+	} else if s.Discrepancies+s.DoubledFees+s.Explained > 0 {
 		fmt.Fprintf(w, "\nSee what disagrees at /v1/discrepancies?status=open&processor=%s\n", s.Processor)
 	}
 }

@@ -163,6 +163,16 @@ func recordedLate(t *testing.T, s *shop) {
 	s.requireLateLinesMatched()
 }
 
+func disputedLate(t *testing.T, s *shop) {
+	s.load("external", lateLines)
+	s.recordLate()
+	s.Must(rig.Post("d", rig.PaymentPath(s.sell().Payment.ID)+"/disputes",
+		`{"reference": "dp_1", "status": "open", "movements": [{"id": "ours", "amount": -200, "fee": 1500}]}`))
+	require.Equal(t, 4, s.summary("external", lateLines).Explained)
+	require.Zero(t, s.summary("external", lateLines).Explained)
+	s.requireLateLinesMatched()
+}
+
 func reviewedLate(t *testing.T, s *shop) {
 	require.Equal(t, counts{0, 0, 0, 4}, s.load("external", lateLines))
 	s.recordLate()

@@ -43,6 +43,7 @@ func TestFiles(t *testing.T) {
 		"a recorded fee with a nameless line is flagged":  unnamedFee,
 		"a file finds what was recorded after it":         recordedLate,
 		"and a refund in a payment that it had found":     refundedLate,
+		"and a dispute that was recorded with its fee":    disputedLate,
 		"what is found may still differ":                  recordedOtherwise,
 		"a conversion by itself has two sides":            loneConversion,
 		"a search finds lines":                            searched,

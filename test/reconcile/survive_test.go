@@ -69,6 +69,8 @@ func TestReconciledBooksPassAnAuditAndMove(t *testing.T) {
 	s := openShop(t, from, from.NewTenant(t), from.Start(t))
 	s.load("external", lateLines)
 	s.recordLate()
+	s.Must(rig.Post("d", rig.PaymentPath(s.sell().Payment.ID)+"/disputes",
+		`{"reference": "dp_1", "status": "open", "movements": [{"id": "ours", "amount": -200, "fee": 1500}]}`))
 	s.load("external", lateLines)
 	s.Must(rig.Create("euros", domain.CreatePayment{Amount: 900, Currency: "EUR", ProcessorReference: "ch_2"}))
 	file := "id,type,date,reference,currency,gross,fee,original_amount,original_currency,batch\n" +

@@ -54,7 +54,7 @@ func (p *paymentReplay) apply(t testing.TB, event Event) {
 		unposted.post(p.Processor.Fees(), p.Processor.Account(), movement.Fee, currency)
 		unposted.post(p.Processor.Account(), p.Account, movement.Amount, currency)
 	}
-	if event.Type != "settlement.line_imported" && event.Type != "discrepancy.resolved" {
+	if !strings.HasPrefix(string(event.Type), "settlement.") && event.Type != "discrepancy.resolved" {
 		unposted.requirePosted(t, event)
 	}
 }
