@@ -12,6 +12,7 @@ import (
 
 	"daybook/commands/settlement"
 	"daybook/domain"
+	"daybook/eventstore"
 )
 
 const (
@@ -33,8 +34,9 @@ type Import struct {
 	// Progress is told how many lines are done, from the caller's goroutine.
 	Progress func(done int)
 
-	file  *settlement.File
-	began time.Time
+	file *settlement.File
+	// head is where the log ended when the import began.
+	head eventstore.Position
 }
 
 // Reconcile imports every line of a file. Each is a command of its own, so after a failure the same call resumes.
@@ -59,13 +61,17 @@ func (l *Ledger) Reconcile(ctx context.Context, in Import, file *settlement.File
 }
 
 func (l *Ledger) settleFile(ctx context.Context, in Import, file *settlement.File) (*settlement.Summary, error) {
-	in.file, in.began = file, l.config.Now()
+	head, err := patiently(ctx, func() (eventstore.Position, error) { return l.config.Store.Head(ctx) })
+	if err != nil {
+		return nil, unavailable(err)
+	}
+	in.file, in.head = file, head
 	count := &counter{Summary: settlement.Summary{Processor: in.Processor, Format: file.Format, Completeness: file.Completeness, DryRun: in.DryRun}}
 	chunks := l.chunks(ctx, in, file.All(), chunkLines)
 	if in.DryRun && file.Lines > chunkLines {
 		chunks = l.rehearsals(ctx, in, file)
 	}
-	err := l.settleChunks(ctx, in, chunks, count)
+	err = l.settleChunks(ctx, in, chunks, count)
 	if err == nil && count.hasFees && !in.DryRun {
 		count.DoubledFees, err = l.raiseDoubledFees(ctx, domain.Watch{Tenant: in.Tenant, Processor: in.Processor})
 	}
@@ -80,7 +86,7 @@ func (l *Ledger) settleChunks(ctx context.Context, in Import, chunks iter.Seq2[c
 	await := func() error { return nil }
 	for chunk, err := range chunks {
 		if err == nil {
-			chunk.like, err = l.lookalikes(ctx, in, chunk.lines)
+			chunk.like, err = l.lookalikes(ctx, in, chunk)
 		}
 		if err = cmp.Or(await(), err); err != nil {
 			return err

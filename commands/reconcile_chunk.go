@@ -78,10 +78,10 @@ func patiently[T any](ctx context.Context, ask func() (T, error)) (T, error) {
 }
 
 // lookalikes finds the lines that may be earlier ones under another ID. An earlier line that the file has too is not repeated.
-func (l *Ledger) lookalikes(ctx context.Context, in Import, lines []domain.Line) (map[string]*domain.Line, error) {
+func (l *Ledger) lookalikes(ctx context.Context, in Import, c chunk) (map[string]*domain.Line, error) {
 	asking := map[domain.Likeness][]*domain.Line{}
-	for i := range lines {
-		if line := &lines[i]; line.Unguarded() {
+	for i := range c.lines {
+		if line := &c.lines[i]; line.NeedsComparing(c.keyOf(*line).subject != domain.Subject{}) {
 			for _, likeness := range line.Likenesses(in.Processor) {
 				asking[likeness] = append(asking[likeness], line)
 			}
@@ -104,7 +104,7 @@ func (l *Ledger) lookalikes(ctx context.Context, in Import, lines []domain.Line)
 		}
 	}
 	return patiently(ctx, func() (map[string]*domain.Line, error) {
-		return like, l.config.Register.Lookalikes(ctx, in.Tenant, slices.Collect(maps.Keys(asking)), in.began, visit)
+		return like, l.config.Register.Lookalikes(ctx, in.Tenant, slices.Collect(maps.Keys(asking)), in.head, visit)
 	})
 }
 

@@ -30,6 +30,19 @@ func (l Line) Unguarded() bool {
 	return (l.Kind == LineFee || l.Kind == LineConversion || l.Kind == LineDispute || l.Kind.Banks()) && l.flaw() == ""
 }
 
+// costs reports a line whose fee or conversion is booked even if it finds no operation.
+func (l Line) costs() bool { return (l.Fee != 0 || l.OriginalCurrency != "") && l.flaw() == "" }
+
+// Repeatable reports a line whose postings another download could make again, since no operation remembers them.
+func (l ImportedLine) Repeatable(settles OperationID) bool {
+	return l.Unguarded() || settles == OperationID{} && l.costs()
+}
+
+// NeedsComparing reports a line that is to be held against the Repeatable ones of earlier files.
+func (l Line) NeedsComparing(foundSubject bool) bool {
+	return l.Unguarded() || l.costs() && (!foundSubject || l.knownByContent())
+}
+
 func (l Line) knownByContent() bool { return strings.HasPrefix(l.ID, ContentIDPrefix) }
 
 // Likeness is the line's own.

@@ -15,7 +15,7 @@ import (
 // lines holds the lines of settlement files. An operation is settled if it is the target
 // of one, so a payment that no file has shown costs nothing here.
 var lines = projection{
-	name: Lines, version: 2, apply: applyLines,
+	name: Lines, version: 3, apply: applyLines,
 	create: `
 		CREATE TABLE settlement_lines (
 			id         uuid   NOT NULL,
@@ -38,7 +38,7 @@ var lines = projection{
 		CREATE INDEX ON settlement_lines (reference) WHERE reference IS NOT NULL;
 		-- A payment's line that matched at once and has its batch enters none of these.
 		CREATE INDEX ON settlement_lines (id) WHERE batch IS NULL OR result = 'discrepant';
-		CREATE INDEX ON settlement_lines (tenant, likeness, created_at) WHERE likeness IS NOT NULL;
+		CREATE INDEX ON settlement_lines (tenant, likeness, position) WHERE likeness IS NOT NULL;
 		CREATE INDEX ON settlement_lines (payment) WHERE kind = 'dispute';
 		CREATE INDEX ON settlement_lines (tenant, processor, ((line->>'net')::bigint)) WHERE kind = 'fee' AND payment IS NULL`,
 }
@@ -76,7 +76,7 @@ func insertLines(ctx context.Context, tx pgx.Tx, imported []*logged) error {
 		fact := e.Fact.(*domain.LineImported)
 		line := &fact.Line
 		var likeness domain.Likeness
-		if line.Unguarded() {
+		if line.Repeatable(fact.Operation.Target) {
 			likeness = line.Likeness(line.Processor)
 		}
 		return []any{

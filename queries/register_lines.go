@@ -2,7 +2,6 @@ package queries
 
 import (
 	"context"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -18,8 +17,8 @@ import (
 // maxLookalikes bounds the earlier lines of one kind and amount against which a line is held.
 const maxLookalikes = 5000
 
-// Lookalikes visits the latest lines of each likeness that were imported before a time.
-func (r *Reader) Lookalikes(ctx context.Context, tenant domain.TenantID, like []domain.Likeness, before time.Time, visit func(domain.ImportedLine)) error {
+// Lookalikes visits the latest lines of each likeness that were imported up to a position.
+func (r *Reader) Lookalikes(ctx context.Context, tenant domain.TenantID, like []domain.Likeness, upTo eventstore.Position, visit func(domain.ImportedLine)) error {
 	if err := r.await(ctx, View{}, projections.Lines); err != nil {
 		return err
 	}
@@ -30,8 +29,8 @@ func (r *Reader) Lookalikes(ctx context.Context, tenant domain.TenantID, like []
 	rows, _ := r.pool.Query(ctx, `
 		SELECT l.* FROM unnest($2::uuid[]) AS wanted, LATERAL (
 			SELECT line, coalesce(batch, '') FROM daybook_read.settlement_lines
-			WHERE tenant = $1 AND likeness = wanted AND created_at < $3 ORDER BY created_at DESC LIMIT $4) l`,
-		database.UUID(tenant), uuids, before, maxLookalikes)
+			WHERE tenant = $1 AND likeness = wanted AND position <= $3 ORDER BY position DESC LIMIT $4) l`,
+		database.UUID(tenant), uuids, upTo, maxLookalikes)
 	var line domain.ImportedLine
 	_, err := pgx.ForEachRow(rows, []any{&line, &line.Batch}, func() error {
 		visit(line)

@@ -59,9 +59,9 @@ type File struct {
 	options Options
 	// repeated has, sorted, the contents that several lines without an ID share.
 	repeated []uint64
-	// unguarded has, sorted, the content or else the ID of each line that is domain.Line.Unguarded.
-	unguarded []uint64
-	extent    extent
+	// keys has, sorted, the content of each line without an ID, and the ID of each other that is domain.Line.Unguarded.
+	keys   []uint64
+	extent extent
 }
 
 // Completeness says whether a file has shown that it is whole.
@@ -96,7 +96,7 @@ func Open(source io.ReaderAt, size int64, options Options) (*File, error) {
 func (f *File) check() (doubt, fault error) {
 	var contents []uint64
 	counted, converted := newTally(), conversions{}
-	f.Lines, f.unguarded, f.extent = 0, nil, extent{}
+	f.Lines, f.keys, f.extent = 0, nil, extent{}
 	for r, err := range f.layout.rows(f.source, &f.options, counted) {
 		if err != nil {
 			return nil, err
@@ -116,11 +116,11 @@ func (f *File) check() (doubt, fault error) {
 		if line.ID == "" {
 			contents = append(contents, content.short())
 		}
-		if line.Unguarded() {
-			f.unguarded = append(f.unguarded, keyOf(line.ID, content))
+		if line.ID == "" || line.Unguarded() {
+			f.keys = append(f.keys, keyOf(line.ID, content))
 		}
 	}
-	slices.Sort(f.unguarded)
+	slices.Sort(f.keys)
 	slices.Sort(f.extent.batches)
 	f.repeated, f.Completeness = repeats(contents), counted.completeness(f.Format)
 	return doubt, nil
@@ -133,9 +133,9 @@ func keyOf(id string, c content) uint64 {
 	return c.short()
 }
 
-// Has reports whether the file has a line that is domain.Line.Unguarded, under this ID.
+// Has reports whether the file has a line under this ID. It knows only those without one of their own, and the domain.Line.Unguarded.
 func (f *File) Has(id string) bool {
-	if _, found := slices.BinarySearch(f.unguarded, keyOf(id, content{})); found {
+	if _, found := slices.BinarySearch(f.keys, keyOf(id, content{})); found {
 		return true
 	}
 	var (
@@ -146,8 +146,8 @@ func (f *File) Has(id string) bool {
 		return false
 	}
 	key := binary.BigEndian.Uint64(c)
-	first, _ := slices.BinarySearch(f.unguarded, key)
-	return occurrence <= len(f.unguarded)-first && f.unguarded[first+occurrence-1] == key
+	first, _ := slices.BinarySearch(f.keys, key)
+	return occurrence <= len(f.keys)-first && f.keys[first+occurrence-1] == key
 }
 
 func repeats(values []uint64) (repeated []uint64) {

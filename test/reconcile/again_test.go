@@ -108,6 +108,21 @@ func paymentMovedFar(t *testing.T, s *shop) {
 	assert.EqualValues(t, 59, s.Balance("fees:external"))
 }
 
+func movedStray(t *testing.T, s *shop) {
+	sale := func(id, batch string) string {
+		return header + id + ",payment,2027-01-05,ch_1,USD,10.00,0.59," + batch + "\n"
+	}
+	s.load("external", sale("", ""))
+	s.load("external", sale("", "po_1"))
+	s.load("external", sale("named", ""))
+	s.sell()
+	s.load("external", sale("", "po_2"))
+	assert.EqualValues(t, 59, s.Balance("fees:external"))
+	require.Equal(t, 1, s.summary("external", sale("", "")).Explained)
+	assert.Equal(t, []domain.DiscrepancyKind{domain.SettledTwice, domain.SettledTwice, domain.SettledTwice}, s.open())
+	assert.EqualValues(t, 941, s.Balance("processor:external"))
+}
+
 func (s *shop) recordDisputeWithFee(reference string) {
 	payment := s.Must(rig.Create(reference, domain.CreatePayment{Amount: 1000})).Payment.ID
 	s.Must(rig.Post(reference, rig.PaymentPath(payment)+"/disputes",

@@ -38,6 +38,7 @@ func TestFiles(t *testing.T) {
 		"a fee that recurs is":                            recurringLines,
 		"nor is the fee of a sale's line that has moved":  movedPayment,
 		"even in another batch on another day":            paymentMovedFar,
+		"or that was missing in the ledger":               movedStray,
 		"daily files may have equal lines":                dailyLines,
 		"a file that lacks a line may have it elsewhere":  linesMovedWithinAFile,
 		"a recorded fee with a nameless line is flagged":  unnamedFee,
