@@ -18,6 +18,7 @@ const (
 	newSecretFile     = "secret.new"
 	demoKeyFile       = "demo.key"
 	natsURLFile       = "nats.url"
+	natsPasswordFile  = "nats.password"
 	databaseURLFile   = "database.url"
 	sandboxURLFile    = "sandbox.url"
 	sandboxSecretFile = "sandbox.secret"

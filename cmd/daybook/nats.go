@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -78,9 +77,13 @@ func (f natsFlags) securityOptions() []nats.Option {
 }
 
 func (f natsFlags) embed(s *storage, dir dataDir, log *slog.Logger) (*localnats.Server, error) {
-	embedded, err := localnats.Start(localnats.Config{
-		Dir: dir.path(natsFolder), Listen: f.Listen, Password: hex.EncodeToString(s.vault.Key("nats subscribers")), Log: log,
-	})
+	password, err := dir.readOrCreate(natsPasswordFile, drawSecret())
+	if err != nil {
+		return nil, err
+	} else if password == "" {
+		return nil, fmt.Errorf("%s is empty; delete it to have a password drawn", dir.path(natsPasswordFile))
+	}
+	embedded, err := localnats.Start(localnats.Config{Dir: dir.path(natsFolder), Listen: f.Listen, Password: password, Log: log})
 	if err != nil {
 		return nil, err
 	}

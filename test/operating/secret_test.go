@@ -88,5 +88,11 @@ func TestPrivateSecretIsRotatedBesideItsServer(t *testing.T) {
 	require.NoError(t, os.Remove(node.DataPath("secret")))
 	moved.Run(t, "keys", "list", "--tenant", "demo")
 	assert.NoFileExists(t, node.DataPath("secret"))
+
+	// The subscribers' password owes nothing to the secret.
+	require.NoError(t, os.WriteFile(node.DataPath("secret"), []byte(after), 0o600))
+	require.NoError(t, os.Remove(node.DataPath("nats.password")))
+	node = node.Restart(t)
+	assert.NotEqual(t, subscribers, password())
 	node.Stop(t)
 }
