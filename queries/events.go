@@ -44,7 +44,7 @@ func (r *Reader) Events(ctx context.Context, view View, filter EventFilter, page
 	if err != nil {
 		return List[jsontext.Value]{}, err
 	}
-	return r.eventsAt(ctx, positions, page)
+	return eventList(r.recordsAt(ctx, positions), page)
 }
 
 // positions finds up to limit of a tenant's events after one position, through another.
@@ -97,22 +97,5 @@ func (r *Reader) aliased(ctx context.Context, view View, alias string) (List[jso
 	if err != nil {
 		return List[jsontext.Value]{}, err
 	}
-	return r.eventsAt(ctx, positions, Page{})
-}
-
-func (r *Reader) eventsAt(ctx context.Context, positions []eventstore.Position, page Page) (List[jsontext.Value], error) {
-	records, err := r.store.At(ctx, positions)
-	if err != nil {
-		return List[jsontext.Value]{}, unavailable(err)
-	}
-	return eventList(records, page), nil
-}
-
-func eventList(records []eventstore.Record, page Page) List[jsontext.Value] {
-	listed := listOf(records, page, func(record eventstore.Record) Cursor { return eventCursor(record.ID) })
-	events := List[jsontext.Value]{Next: listed.Next}
-	for _, record := range listed.Data {
-		events.Data = append(events.Data, record.Data)
-	}
-	return events
+	return eventList(r.recordsAt(ctx, positions), Page{})
 }

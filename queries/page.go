@@ -15,6 +15,8 @@ import (
 const (
 	DefaultLimit = 100
 	MaxLimit     = 1000
+	// ItemBytes is the stored size that a page allows for each item. One of larger items ends early.
+	ItemBytes = 2 << 10
 )
 
 // Cursor names the last item of a page. It is built from IDs and never from positions,
@@ -30,6 +32,11 @@ type Page struct {
 }
 
 func (p Page) size() int { return min(cmp.Or(p.Limit, DefaultLimit), MaxLimit) }
+
+// MaxBytes is the stored size at which a page ends, with the item that reaches it.
+func (p Page) MaxBytes() int { return max(p.size(), DefaultLimit) * ItemBytes }
+
+func (p Page) full(items, bytes int) bool { return items == p.size() || bytes >= p.MaxBytes() }
 
 // List is one page of items. Next is nil on the last.
 type List[T any] struct {

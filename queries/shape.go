@@ -23,8 +23,8 @@ type shape[T any] struct {
 	cursor func(T) Cursor
 }
 
-// fetch waits for the read model and returns up to limit of the selected rows.
-func (sh shape[T]) fetch(ctx context.Context, r *Reader, s *selection, limit int) ([]T, error) {
+// query waits for the read model and asks for up to limit of the selected rows, which the caller must close.
+func (sh shape[T]) query(ctx context.Context, r *Reader, s *selection, limit int) (pgx.Rows, error) {
 	table, models := sh.table, sh.models
 	if table == "" {
 		table, models = "daybook_read."+string(sh.model), []projections.Name{sh.model}
@@ -35,7 +35,16 @@ func (sh shape[T]) fetch(ctx context.Context, r *Reader, s *selection, limit int
 		}
 	}
 	sql := s.statement(table, sh.columns, sh.order, limit)
-	rows, _ := r.pool.Query(ctx, sql, s.args...)
+	rows, _ := r.pool.Query(ctx, sql, s.args...) // the rows report any error
+	return rows, nil
+}
+
+// fetch returns up to limit of the selected rows, whatever their size.
+func (sh shape[T]) fetch(ctx context.Context, r *Reader, s *selection, limit int) ([]T, error) {
+	rows, err := sh.query(ctx, r, s, limit)
+	if err != nil {
+		return nil, err
+	}
 	items, err := pgx.CollectRows(rows, sh.scan)
 	if err != nil {
 		return nil, unavailable(err)
@@ -60,8 +69,30 @@ func (sh shape[T]) one(ctx context.Context, r *Reader, s *selection) (item T, er
 
 // page returns a page of a selection that already starts after the page's cursor.
 func (sh shape[T]) page(ctx context.Context, r *Reader, s *selection, page Page) (List[T], error) {
-	items, err := sh.fetch(ctx, r, s, page.size()+1)
-	return listOf(items, page, sh.cursor), err
+	rows, err := sh.query(ctx, r, s, page.size()+1)
+	if err != nil {
+		return List[T]{}, err
+	}
+	defer rows.Close()
+	list, bytes := List[T]{Data: []T{}}, 0
+	for rows.Next() {
+		if page.full(len(list.Data), bytes) {
+			list.Next = new(sh.cursor(list.Data[len(list.Data)-1]))
+			return list, nil
+		}
+		item, err := sh.scan(rows)
+		if err != nil {
+			return List[T]{}, unavailable(err)
+		}
+		list.Data = append(list.Data, item)
+		for _, column := range rows.RawValues() {
+			bytes += len(column)
+		}
+	}
+	if err := rows.Err(); err != nil {
+		return List[T]{}, unavailable(err)
+	}
+	return list, nil
 }
 
 // newest returns a page of a shape that is ordered newestFirst, and whose cursor is an item's first event.

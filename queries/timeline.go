@@ -10,9 +10,6 @@ import (
 	"daybook/eventstore"
 )
 
-// maxStream is far more events than the limits on one payment or debit allow.
-const maxStream = 1 << 20
-
 // openingEvent is a payment's or a debit's first. A debit's is in its account's stream.
 func openingEvent(subject domain.Subject) domain.EventID {
 	if subject.IsDebit() {
@@ -58,11 +55,7 @@ func (r *Reader) Timeline(ctx context.Context, view View, of domain.Subject, pag
 	case page.Cursor != "" && last.ID != first.ID:
 		return List[jsontext.Value]{}, errBadCursor
 	}
-	records, err := r.store.Read(ctx, of.Stream, next, page.size()+1)
-	if err != nil {
-		return List[jsontext.Value]{}, unavailable(err)
-	}
-	return eventList(append(opening, records...), page), nil
+	return eventList(r.recordsFrom(ctx, of.Stream, next, opening...), page)
 }
 
 // positionsFrom finds an event and the others about the same thing, so the log's index by stream serves the journal too.
@@ -75,17 +68,11 @@ func (r *Reader) positionsFrom(ctx context.Context, view View, id domain.EventID
 	if err != nil || subject.IsAccount() {
 		return positions, err
 	}
-	for next := eventstore.Revision(0); next < maxStream; next += MaxLimit {
-		records, err := r.store.Read(ctx, subject.Stream, next, MaxLimit)
+	for record, err := range r.recordsFrom(ctx, subject.Stream, 0) {
 		if err != nil {
-			return nil, unavailable(err)
+			return nil, err
 		}
-		for _, record := range records {
-			positions = append(positions, int64(record.Position))
-		}
-		if len(records) < MaxLimit {
-			break
-		}
+		positions = append(positions, int64(record.Position))
 	}
 	return positions, nil
 }

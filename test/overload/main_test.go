@@ -62,6 +62,15 @@ func statusOn(t *testing.T, conn net.Conn) int {
 	return answer.StatusCode
 }
 
+// download returns the body of a query that must succeed.
+func (s shop) download(path, headers string) io.Reader {
+	s.t.Helper()
+	answer, err := http.ReadResponse(bufio.NewReader(s.dial(s.head(http.MethodGet, path, 0, headers))), nil) //nolint:bodyclose // its connection is closed
+	require.NoError(s.t, err)
+	require.Equal(s.t, http.StatusOK, answer.StatusCode)
+	return answer.Body
+}
+
 // batchOf is a batch of n sales, whose keys start with the prefix.
 func batchOf(prefix string, n int, body string) []byte {
 	items := make([]string, n)

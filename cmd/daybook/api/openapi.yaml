@@ -895,7 +895,7 @@ paths:
         - $ref: "#/components/parameters/Consistency"
       responses:
         "200":
-          description: One page, with up to 100 hits for each way of matching.
+          description: One page, with up to 100 hits or 200 KiB for each way of matching.
           content: { application/json: { schema: { $ref: "#/components/schemas/HitList" } }, text/csv: *csv }
         <<: *listProblems
 
@@ -1314,7 +1314,9 @@ components:
     Limit:
       name: limit
       in: query
-      description: The most items on a page.
+      description: |
+        The most items on a page. A page of large items ends early, with the one that brings its stored size to 200 KiB,
+        or to 2 KiB times `limit` if that is more. Only a `next` of null marks the end of a list.
       schema: { type: integer, minimum: 1, maximum: 1000, default: 100 }
     Cursor:
       name: cursor

@@ -15,26 +15,26 @@ const (
 	requestWeight = 48 << 10
 	// bodyWeight is for each byte of its body, which is also held decoded, as an event and in the answer.
 	bodyWeight = 4
-	// itemWeight is for each item of a page, and each result of a batch.
-	itemWeight = 2 << 10
+	// itemWeight is for each result of a batch.
+	itemWeight = queries.ItemBytes
 )
 
 var errNoRoom = newProblem(http.StatusServiceUnavailable, codeOverloaded, "this node has no room for more of these requests just now")
 
 // weigh leaves out the body, which counts as it arrives, so that a mere promise of one takes no room.
 func weigh(r *http.Request, route route) int64 {
+	if route.method != http.MethodGet || route.role == public || strings.HasSuffix(route.path, "}") {
+		return requestWeight
+	}
+	query := r.URL.Query()
+	limit, _ := strconv.Atoi(query.Get("limit")) // the route refuses a bad one
 	switch {
-	case route.method != http.MethodGet || route.role == public || strings.HasSuffix(route.path, "}"):
+	case route.path == "/v1/balances" && query.Get("account") != "": // a short row for each currency
 		return requestWeight
 	case route.path == "/v1/audit/export" || route.path == "/v1/reports/journal" || wantsCSV(r):
-		return requestWeight + queries.MaxLimit*itemWeight
+		limit = queries.MaxLimit
 	}
-	items := queries.DefaultLimit
-	if r.URL.RawQuery != "" {
-		asked, _ := strconv.Atoi(r.URL.Query().Get("limit")) // the route refuses a bad one
-		items = min(max(items, asked), queries.MaxLimit)
-	}
-	return requestWeight + int64(items)*itemWeight
+	return requestWeight + int64(queries.Page{Limit: limit}.MaxBytes())
 }
 
 // claim is the room that one request holds. It stands in for the request's body, and grows as that is read.

@@ -42,6 +42,7 @@ type placeKey struct{}
 
 // Limit returns the listener that the server must serve. It takes over
 // the server's ConnContext and ConnState, and wraps its handler.
+// It counts on HTTP/1, where a connection has one request at a time.
 func Limit(server *http.Server, listener net.Listener, limit int) *Listener {
 	l := &Listener{Listener: listener, limit: limit, open: make(map[net.Conn]*place)}
 	server.Handler, server.ConnContext, server.ConnState = l.watch(server.Handler), l.enter, l.leave
