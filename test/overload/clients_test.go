@@ -132,6 +132,11 @@ func stalledUploads(t *testing.T, s shop, in *rig.Installation) {
 	for range 5 {
 		s.dial(upload)
 	}
+	for range 2 {
+		other := newShop(t, s.node, in.NewTenant(t).Key)
+		require.Equal(t, http.StatusContinue, statusOn(t, other.dial(other.head(http.MethodPost, path, 1000, "Expect: 100-continue\r\n"))))
+	}
+	const file = "id,type,date,reference,currency,gross,fee,batch\ntxn_1,fee,2027-01-01,,USD,-3.00,,po_1\n"
 	neighbour := newShop(t, s.node, in.NewTenant(t).Key)
-	assert.Equal(t, http.StatusContinue, statusOn(t, neighbour.dial(neighbour.head(http.MethodPost, path, 1000, "Expect: 100-continue\r\n"))))
+	assert.Equal(t, http.StatusOK, statusOn(t, neighbour.dial(neighbour.head(http.MethodPost, path, len(file), "")+file)))
 }

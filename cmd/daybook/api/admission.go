@@ -20,6 +20,10 @@ const (
 	tenantBytes = 96 << 20
 	// strangerBytes is for requests without a key. Anyone may send a webhook, and slowly, since it is read before it is trusted.
 	strangerBytes = 32 << 20
+	// spoolBytes bounds the temporary files of imports.
+	spoolBytes = 2 << 30
+	// importWait is how long a file waits for its tenant's earlier one. It is within the server's own read deadline.
+	importWait = 15 * time.Second
 	// maxHold is how long a command waits for its turn while the read models are behind.
 	maxHold = 2 * time.Second
 
@@ -37,11 +41,15 @@ type admission struct {
 	tenants   *room[domain.TenantID]
 	// strangers are told apart by their routes, so that a flood of webhooks leaves room for health checks.
 	strangers  *room[string]
+	spools     *room[domain.TenantID]
 	allowances sync.Map // domain.TenantID → *allowance
 }
 
 func newAdmission(perSecond int) *admission {
-	return &admission{perSecond: perSecond, tenants: newRoom[domain.TenantID](tenantBytes), strangers: newRoom[string](strangerBytes)}
+	return &admission{
+		perSecond: perSecond, tenants: newRoom[domain.TenantID](tenantBytes),
+		strangers: newRoom[string](strangerBytes), spools: newRoom[domain.TenantID](spoolBytes),
+	}
 }
 
 // allowance is what one tenant may do on this node.
@@ -98,7 +106,7 @@ func (s *server) handle(w http.ResponseWriter, r *http.Request, route route, key
 
 // handleImport needs only one turn at the brake, because an import waits for the read models itself, chunk by chunk.
 func (s *server) handleImport(w http.ResponseWriter, r *http.Request, route route, key domain.Key) error {
-	ctx, cancel := context.WithTimeout(r.Context(), placeWait)
+	ctx, cancel := context.WithTimeout(r.Context(), importWait)
 	defer cancel()
 	importing := s.admission.of(key.Tenant).importing
 	if importing.enter(ctx) != nil {
@@ -108,6 +116,9 @@ func (s *server) handleImport(w http.ResponseWriter, r *http.Request, route rout
 	if err := s.awaitTurn(r.Context(), key.Tenant); err != nil {
 		return err
 	}
+	file := s.admission.spools.claim(key.Tenant, r.Body, 1)
+	defer file.release()
+	r.Body = file
 	return route.handle(w, r, key)
 }
 

@@ -18,14 +18,12 @@ import (
 )
 
 const (
-	// maxImports bounds a node's imports, and with them its memory and its temporary files.
+	// maxImports bounds the files that a node works on, and with them its memory.
 	maxImports = 2
-	// placeWait is how long a further one waits. It is within the server's own read deadline.
-	placeWait = 15 * time.Second
 	// uploadTimeout and importTimeout replace the server's own deadlines, on this route alone.
 	uploadTimeout = 30 * time.Minute
 	importTimeout = 6 * time.Hour
-	// uploadSilence keeps a sender who has stalled from holding a place for long.
+	// uploadSilence keeps a sender who has stalled from holding room on the disk for long.
 	uploadSilence = time.Minute
 
 	progressType = "application/x-ndjson"
@@ -34,10 +32,10 @@ const (
 // imports takes settlement files.
 type imports struct {
 	*server
-	places chan struct{}
+	places turnstile
 }
 
-func newImports(s *server) imports { return imports{s, make(chan struct{}, maxImports)} }
+func newImports(s *server) imports { return imports{s, make(turnstile, maxImports)} }
 
 func (s imports) serve(w http.ResponseWriter, r *http.Request, key domain.Key) error {
 	in, options, err := importParameters(r, key)
@@ -47,15 +45,6 @@ func (s imports) serve(w http.ResponseWriter, r *http.Request, key domain.Key) e
 	if r.ContentLength > settlement.MaxBytes {
 		return tooLarge(settlement.MaxBytes)
 	}
-	select {
-	case s.places <- struct{}{}:
-		defer func() { <-s.places }()
-	case <-time.After(placeWait):
-		return eventstore.ErrOverloaded
-	case <-r.Context().Done():
-		return eventstore.ErrOverloaded
-	}
-
 	spool, err := os.CreateTemp("", "daybook-settlement-")
 	if err != nil {
 		return err
@@ -65,12 +54,21 @@ func (s imports) serve(w http.ResponseWriter, r *http.Request, key domain.Key) e
 	if os.Remove(spool.Name()) != nil {
 		defer os.Remove(spool.Name())
 	}
-	file, err := receive(w, r, spool, options)
+	size, err := receive(w, r, spool)
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), importTimeout)
 	defer cancel()
+	// A file that has arrived waits as long as it must, since a refusal would have it sent again.
+	if s.places.enter(ctx) != nil {
+		return eventstore.ErrOverloaded
+	}
+	defer s.places.leave()
+	file, err := checkFile(spool, size, options)
+	if err != nil {
+		return err
+	}
 	if r.Header.Get("Accept") == progressType {
 		return s.follow(ctx, w, in, file)
 	}
@@ -111,19 +109,19 @@ func importParameters(r *http.Request, key domain.Key) (commands.Import, settlem
 	return in, options, p.finish()
 }
 
-// receive copies the body to the spool, and checks all of it.
-func receive(w http.ResponseWriter, r *http.Request, spool *os.File, options settlement.Options) (*settlement.File, error) {
+// receive copies the body to the spool.
+func receive(w http.ResponseWriter, r *http.Request, spool *os.File) (size int64, err error) {
 	conn, end := http.NewResponseController(w), time.Now().Add(uploadTimeout)
 	if err := conn.SetWriteDeadline(end.Add(importTimeout)); err != nil {
-		return nil, err
+		return 0, err
 	}
-	size, err := io.Copy(spool, upload{http.MaxBytesReader(w, r.Body, settlement.MaxBytes), conn, end})
-	if err != nil {
-		return nil, err
+	if size, err = io.Copy(spool, upload{http.MaxBytesReader(w, r.Body, settlement.MaxBytes), conn, end}); err != nil {
+		return 0, err
 	}
-	if err := conn.SetReadDeadline(time.Time{}); err != nil {
-		return nil, err
-	}
+	return size, conn.SetReadDeadline(time.Time{})
+}
+
+func checkFile(spool *os.File, size int64, options settlement.Options) (*settlement.File, error) {
 	file, err := settlement.Open(spool, size, options)
 	if unreadable, ok := errors.AsType[*settlement.Error](err); ok {
 		p := newProblem(http.StatusBadRequest, codeInvalidRequest, unreadable.Error())
@@ -147,7 +145,7 @@ func (u upload) Read(into []byte) (int, error) {
 	n, err := u.body.Read(into)
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return n, tooLarge(settlement.MaxBytes)
-	} else if err != nil && !errors.Is(err, io.EOF) {
+	} else if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, errNoRoom) {
 		return n, domain.Invalid("body", "did not arrive whole")
 	}
 	return n, err

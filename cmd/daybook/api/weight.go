@@ -40,10 +40,17 @@ func weigh(r *http.Request, route route) int64 {
 // claim is the room that one request holds. It stands in for the request's body, and grows as that is read.
 type claim[Owner comparable] struct {
 	io.ReadCloser
-	room   *room[Owner]
-	owner  Owner
-	weight int64
+	room    *room[Owner]
+	owner   Owner
+	perByte int64
+	weight  int64
 }
+
+func (r *room[Owner]) claim(owner Owner, body io.ReadCloser, perByte int64) *claim[Owner] {
+	return &claim[Owner]{ReadCloser: body, room: r, owner: owner, perByte: perByte}
+}
+
+func (c *claim[Owner]) release() { c.room.give(c.owner, c.weight) }
 
 func (c *claim[Owner]) grow(weight int64) error {
 	if !c.room.take(c.owner, weight) {
@@ -55,7 +62,7 @@ func (c *claim[Owner]) grow(weight int64) error {
 
 func (c *claim[Owner]) Read(into []byte) (int, error) {
 	n, err := c.ReadCloser.Read(into)
-	if n > 0 && c.grow(int64(n)*bodyWeight) != nil {
+	if n > 0 && c.grow(int64(n)*c.perByte) != nil {
 		return 0, errNoRoom
 	}
 	return n, err
@@ -63,11 +70,11 @@ func (c *claim[Owner]) Read(into []byte) (int, error) {
 
 // host runs work if there is room for the request, and holds that room until it is done.
 func (r *room[Owner]) host(owner Owner, request *http.Request, route route, work func() error) error {
-	c := &claim[Owner]{ReadCloser: request.Body, room: r, owner: owner}
+	c := r.claim(owner, request.Body, bodyWeight)
 	if err := c.grow(weigh(request, route)); err != nil {
 		return err
 	}
-	defer func() { r.give(owner, c.weight) }()
+	defer c.release()
 	if route.path != importPath { // a file goes to disk
 		request.Body = c
 	}
