@@ -17,7 +17,8 @@ const (
 	// longer pause, reading the tables again costs less than reading all that the log has gained.
 	standingsLife = 200 * time.Millisecond
 	maxStandings  = 100_000
-	maxWindow     = 2 * batchEvents
+	// maxWindowBytes holds about two batches of events of the usual size.
+	maxWindowBytes = 6 << 20
 )
 
 // Standings tells guarded debits what their accounts hold. It reads an account from the tables
@@ -37,7 +38,9 @@ type Standings struct {
 	// is read from the tables level with the rest, without a wait for the follower.
 	window []logged
 	floor  eventstore.Position
-	used   time.Time
+	// windowBytes is the stored size of the window's events.
+	windowBytes int
+	used        time.Time
 }
 
 type standingCall = queue.Call[accountKey, domain.Standing]
@@ -59,7 +62,8 @@ func (s *Standings) Standing(ctx context.Context, tenant domain.TenantID, accoun
 
 func (s *Standings) serve(ctx context.Context, calls []*standingCall) error {
 	if s.used.IsZero() || time.Since(s.used) > s.life || len(s.known.byKey) > maxStandings {
-		s.known, s.position, s.window, s.floor = newStandingSet(), endOfLog, nil, endOfLog
+		s.known = newStandingSet()
+		s.standAt(endOfLog)
 	}
 	s.used = time.Time{} // whatever fails from here on is forgotten
 	if err := s.loadMissing(ctx, calls); err != nil {
@@ -83,9 +87,7 @@ func (s *Standings) catchUp(ctx context.Context) error {
 			return err
 		}
 		s.known.apply(b.events)
-		if s.window = append(s.window, b.events...); len(s.window) > maxWindow {
-			s.raiseFloor(s.window[len(s.window)-maxWindow/2].position)
-		}
+		s.widen(b.events)
 		if s.position = b.through; b.atHead {
 			break
 		}
@@ -98,8 +100,24 @@ func (s *Standings) catchUp(ctx context.Context) error {
 	return nil
 }
 
+// widen adds events to the window, and drops its older half for as long as it is too large.
+func (s *Standings) widen(events []logged) {
+	s.window, s.windowBytes = append(s.window, events...), s.windowBytes+storedBytes(events)
+	for s.windowBytes > maxWindowBytes {
+		s.raiseFloor(s.window[len(s.window)/2].position)
+	}
+}
+
 func (s *Standings) raiseFloor(to eventstore.Position) {
 	s.floor, s.window = to, slices.DeleteFunc(s.window, func(event logged) bool { return event.position <= to })
+	s.windowBytes = storedBytes(s.window)
+}
+
+func storedBytes(events []logged) (size int) {
+	for i := range events {
+		size += len(events[i].stored)
+	}
+	return size
 }
 
 func (s *Standings) loadMissing(ctx context.Context, calls []*standingCall) error {
@@ -145,5 +163,9 @@ func (s *Standings) rewind(to eventstore.Position) {
 	for _, known := range s.known.byKey {
 		known.accountsAt, known.balancesAt = max(known.accountsAt, s.position), max(known.balancesAt, s.position)
 	}
-	s.position, s.window, s.floor = to, nil, to
+	s.standAt(to)
+}
+
+func (s *Standings) standAt(position eventstore.Position) {
+	s.position, s.floor, s.window, s.windowBytes = position, position, nil, 0
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"strings"
 	"sync"
 	"testing"
 
@@ -131,6 +132,24 @@ func TestAnotherAccountJoinsWithoutWaitingForTheReadModels(t *testing.T) {
 	tenant := domain.TenantID{2}
 	b.append(domain.Record(domain.Header{ID: domain.EventID(tenant), Tenant: tenant, Subject: tenant.Subject(), Time: noon}, &domain.TenantCreated{Name: "new"})...)
 	assert.Equal(t, domain.MainSetup(noon), s.of(tenant, domain.MainAccount).Setup, "a new tenant's main account has no event of its own")
+}
+
+func TestLargeEventsDoNotPileUpInTheWindow(t *testing.T) {
+	t.Parallel()
+	b := newBooks(t)
+	s := b.standings(b.follow().Follower)
+	s.KeepForever()
+	b.append(shopOpened())
+	require.Zero(t, s.of(domain.TenantID{1}, "shop").Funds)
+
+	for revision := range domain.Revision(20) {
+		large := shopPaysMain(revision+1, 1)
+		large.Fact.(*domain.TransferPosted).Reference = strings.Repeat("x", 1<<19)
+		b.append(large)
+	}
+	assert.Equal(t, "-20", s.dollars("shop"))
+	assert.Less(t, s.WindowBytes(), 7<<20, "of the 10 MiB that were appended")
+	assert.Equal(t, "20", s.dollars("main"))
 }
 
 // A crash can take back the read models' last commits, which the follower still believes in.
