@@ -55,8 +55,9 @@ type projection struct {
 	apply func(ctx context.Context, tx pgx.Tx, batch []logged) error
 }
 
+// all is also the order in which a rebuild locks the tables. OperationsSQL must lock its two in that order, or they could deadlock.
 var all = []projection{
-	keys, events, tree, payments, operations, entries, balances, summaries, accounts, debits,
+	keys, events, tree, operations, payments, entries, balances, summaries, accounts, debits,
 	disputes, discrepancies, agenda, endpoints, lines, settlements,
 }
 
