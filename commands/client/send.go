@@ -13,6 +13,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"daybook/domain"
+	"daybook/eventstore/routine"
 )
 
 const (
@@ -108,10 +109,8 @@ func (c *Client) persist(ctx context.Context, attempt func(context.Context) (las
 		if ctx.Err() == nil && pause >= time.Until(giveUp) {
 			return ErrGaveUp
 		}
-		select {
-		case <-ctx.Done():
+		if !routine.Rest(ctx, pause) {
 			return context.Cause(ctx)
-		case <-time.After(pause):
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"daybook/eventstore"
+	"daybook/eventstore/routine"
 )
 
 const clockInterval = 5 * time.Second
@@ -40,13 +41,8 @@ func (t *Timely) Append(ctx context.Context, a eventstore.Append) error {
 
 // Watch returns when ctx ends.
 func (t *Timely) Watch(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(clockInterval):
-			t.compare(ctx)
-		}
+	for routine.Rest(ctx, clockInterval) {
+		t.compare(ctx)
 	}
 }
 

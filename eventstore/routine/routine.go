@@ -41,8 +41,11 @@ func (r Routine) once(ctx context.Context) (more bool, err error) {
 	return r.Step(ctx)
 }
 
-// Rest returns after a pause, or when ctx ends.
-func Rest(ctx context.Context, pause time.Duration) { rest(ctx, pause, nil) }
+// Rest returns after a pause, or when ctx ends. It reports whether ctx is still live.
+func Rest(ctx context.Context, pause time.Duration) bool {
+	rest(ctx, pause, nil)
+	return ctx.Err() == nil
+}
 
 func rest(ctx context.Context, pause time.Duration, wake <-chan struct{}) {
 	select {

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+
+	"daybook/eventstore/routine"
 )
 
 const (
@@ -17,12 +19,7 @@ const (
 // watch restarts JetStream when it is unwell. After one failed write, as on a full disk, a stream takes no more until then.
 func (s *Server) watch(ctx context.Context) {
 	suspect := false // one bad check is not enough, since a stream that is just being made or deleted fails it
-	for pause := watchInterval; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
-		}
+	for pause := watchInterval; routine.Rest(ctx, pause); {
 		pause = watchInterval
 		health := s.server.Healthz(nil)
 		if suspect && health.Error != "" {

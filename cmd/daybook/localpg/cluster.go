@@ -14,6 +14,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"daybook/eventstore/routine"
 )
 
 const (
@@ -83,7 +85,7 @@ func (c *Cluster) Watch(ctx context.Context, log *slog.Logger) {
 	defer cancel()
 	defer context.AfterFunc(ctx, cancel)()
 
-	for pause := watchInterval; sleep(watching, pause) == nil; {
+	for pause := watchInterval; routine.Rest(watching, pause); {
 		pause = watchInterval
 		if err := c.tend(watching, log); err != nil && watching.Err() == nil {
 			log.ErrorContext(ctx, "the private PostgreSQL needs attention", "error", err)

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"daybook/eventstore/routine"
 )
 
 const pollInterval = 10 * time.Millisecond
@@ -25,16 +27,8 @@ func poll(ctx context.Context, step func(context.Context) error) error {
 		if !errors.As(reason, new(notYet)) {
 			return reason
 		}
-		if err := sleep(ctx, pause); err != nil {
-			return fmt.Errorf("%w: %w", err, reason)
+		if !routine.Rest(ctx, pause) {
+			return fmt.Errorf("%w: %w", ctx.Err(), reason)
 		}
 	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err()
 }
