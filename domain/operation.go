@@ -102,8 +102,8 @@ type Recovery struct {
 	Processor Processor `json:"processor"`
 	// Attempts counts the calls that could move money.
 	Attempts int `json:"attempts"`
-	// TriesLeft is how many more inconclusive calls the budget allows.
-	TriesLeft int `json:"tries_left"`
+	// TriesLeft is how many more inconclusive calls the budget allows. An operation that has ended has none.
+	TriesLeft int `json:"tries_left,omitzero"`
 	// NextAttemptAt is when the processor will be asked again, if ever.
 	NextAttemptAt time.Time `json:"next_attempt_at,omitzero"`
 	NeedsOperator bool      `json:"needs_operator"`

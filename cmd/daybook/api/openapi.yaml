@@ -1942,7 +1942,7 @@ components:
         splits: { $ref: "#/components/schemas/Splits" }
         processor: { type: string, description: "Present, as are the fields below, only if the operation goes to a processor." }
         attempts: { type: integer, minimum: 0, description: The calls that could move money. }
-        tries_left: { type: integer, minimum: 0, description: How many more inconclusive calls the budget allows. }
+        tries_left: { type: integer, minimum: 1, description: How many more inconclusive calls the budget allows. Absent once there are none or the operation has ended. }
         next_attempt_at: { $ref: "#/components/schemas/Time" }
         needs_operator: { type: boolean, description: Whether it is in the operator's queue. }
     Operation:
