@@ -5,6 +5,8 @@ import (
 	"log/slog"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"daybook/eventstore/routine"
 )
 
@@ -36,4 +38,14 @@ func (chore Chore) Repeat(ctx context.Context, name string, lease Lease, log *sl
 		},
 		Failed: func(err error) { log.Error("background work failed", "work", name, "error", err) },
 	}.Run(ctx)
+}
+
+// forEach works on many items at once. A failure stops none of the others, and the first is returned.
+func forEach[Item any](items []Item, work func(Item) error) error {
+	var workers errgroup.Group
+	workers.SetLimit(choreWorkers)
+	for _, item := range items {
+		workers.Go(func() error { return work(item) })
+	}
+	return workers.Wait()
 }

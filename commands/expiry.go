@@ -5,8 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"daybook/domain"
 )
 
@@ -25,12 +23,7 @@ func (l *Ledger) Expiry(source Authorizations) Chore {
 		if err != nil {
 			return false, err
 		}
-		var workers errgroup.Group
-		workers.SetLimit(choreWorkers)
-		for _, lapsed := range due {
-			workers.Go(func() error { return l.expire(ctx, lapsed) })
-		}
-		return len(due) == expiryBatch, workers.Wait()
+		return len(due) == expiryBatch, forEach(due, func(lapsed domain.Lapsed) error { return l.expire(ctx, lapsed) })
 	}
 }
 

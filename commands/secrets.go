@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"golang.org/x/sync/errgroup"
 
 	"daybook/domain"
 	"daybook/eventstore"
@@ -103,15 +102,11 @@ func (l *Ledger) ReviewVault(ctx context.Context) (more bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	var workers errgroup.Group
-	workers.SetLimit(choreWorkers)
-	for _, owner := range owners {
-		workers.Go(func() error { return l.review(ctx, domain.OperationID(owner)) })
-	}
-	return len(owners) > reviewBatch/2, workers.Wait()
+	return len(owners) > reviewBatch/2, forEach(owners, func(owner eventstore.ID) error { return l.discardIfDone(ctx, domain.OperationID(owner)) })
 }
 
-func (l *Ledger) review(ctx context.Context, id domain.OperationID) error {
+// discardIfDone keeps the entries of an operation that is open, or may yet be stored.
+func (l *Ledger) discardIfDone(ctx context.Context, id domain.OperationID) error {
 	first, err := l.journal.get(ctx, domain.EventID(id))
 	if errors.Is(err, eventstore.ErrNotFound) {
 		return l.config.Vault.Discard(ctx, eventstore.ID(id), orphanAge)

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 	"golang.org/x/mod/sumdb/tlog"
 
 	"daybook/domain"
@@ -86,12 +85,9 @@ func (g *growth) record(rows map[blockKey]blockRow, tenant domain.TenantID) {
 
 // loadEdges returns the tree of each tenant in the batch.
 func loadEdges(ctx context.Context, tx pgx.Tx, batch []logged) (map[domain.TenantID]*growth, error) {
-	trees := make(map[domain.TenantID]*growth)
-	var tenants []pgtype.UUID
-	for i := range batch {
-		if tenant := batch[i].Tenant; trees[tenant] == nil {
-			trees[tenant], tenants = new(growth), append(tenants, database.UUID(tenant))
-		}
+	trees, tenants := make(map[domain.TenantID]*growth), tenantsOf(batch)
+	for _, tenant := range tenants {
+		trees[tenant.Bytes] = new(growth)
 	}
 	rows, _ := tx.Query(ctx, `
 		SELECT t.tenant, b.size, b.peaks FROM unnest($1::uuid[]) AS t (tenant),

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/domain"
 	"daybook/eventstore/database"
@@ -60,11 +59,7 @@ func (r *Reader) Operations(ctx context.Context, view View, filter OperationFilt
 			debit.String(), database.UUID(domain.Companion(debit.Stream)), debit.String()).indexedIf(true)
 	}
 	if filter.Key != "" {
-		var ids []pgtype.UUID
-		for _, id := range filter.Key.Operations(view.Tenant) {
-			ids = append(ids, database.UUID(id))
-		}
-		s.where("id = ANY(?)", ids).indexedIf(true)
+		s.where("id = ANY(?)", database.UUIDs(filter.Key.Operations(view.Tenant))).indexedIf(true)
 	}
 	if needs := filter.NeedsOperator; needs != nil && *needs {
 		s.where(`status IN ('pending', 'requires_action', 'unknown') AND recovery @> '{"needs_operator": true}'`).indexedIf(true)

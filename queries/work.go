@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/domain"
 	"daybook/eventstore/database"
@@ -21,10 +20,6 @@ func (r *Reader) Lapsed(ctx context.Context, now time.Time, limit int) ([]domain
 
 // LapsedExcept is Lapsed for all but some tenants.
 func (r *Reader) LapsedExcept(ctx context.Context, now time.Time, limit int, tenants []domain.TenantID) ([]domain.Lapsed, error) {
-	except := make([]pgtype.UUID, len(tenants))
-	for i, tenant := range tenants {
-		except[i] = database.UUID(tenant)
-	}
 	if err := r.await(ctx, View{}, projections.Payments, projections.Debits); err != nil {
 		return nil, err
 	}
@@ -34,7 +29,7 @@ func (r *Reader) LapsedExcept(ctx context.Context, now time.Time, limit int, ten
 		UNION ALL
 		(SELECT tenant, id, '', expires_at FROM daybook_read.debits
 			WHERE capturable > 0 AND expires_at <= $1 AND tenant <> ALL($3) ORDER BY expires_at LIMIT $2)
-		ORDER BY expires_at LIMIT $2`, now, limit, except)
+		ORDER BY expires_at LIMIT $2`, now, limit, database.UUIDs(tenants))
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (l domain.Lapsed, err error) {
 		var id [16]byte
 		err = row.Scan((*[16]byte)(&l.Tenant), &id, &l.Processor, nil)

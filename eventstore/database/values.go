@@ -10,6 +10,15 @@ import (
 // UUID is the form in which an ID is a statement's argument. Left to itself, pgx would send the ID's text.
 func UUID(id [16]byte) pgtype.UUID { return pgtype.UUID{Bytes: id, Valid: true} }
 
+// UUIDs is UUID for a list. No IDs make an empty array, and not NULL.
+func UUIDs[ID ~[16]byte](ids []ID) []pgtype.UUID {
+	uuids := make([]pgtype.UUID, len(ids))
+	for i, id := range ids {
+		uuids[i] = UUID(id)
+	}
+	return uuids
+}
+
 // Time scans a time into UTC, and NULL as the zero time.
 type Time struct{ Into *time.Time }
 

@@ -15,14 +15,10 @@ import (
 // Admit is Handle for many events at once, in the caller's transaction. It records
 // them, and returns those that are new. The caller has their effects before it commits.
 func (i *Inbox) Admit(ctx context.Context, tx pgx.Tx, events []domain.EventID) (map[domain.EventID]bool, error) {
-	ids := make([]pgtype.UUID, len(events))
-	for n, event := range events {
-		ids[n] = database.UUID(event)
-	}
 	// The order keeps two workers with the same events from deadlocking.
 	rows, _ := tx.Query(ctx, `
 		INSERT INTO daybook.inbox SELECT $1, event FROM unnest($2::uuid[]) AS event ORDER BY event
-		ON CONFLICT DO NOTHING RETURNING event`, i.consumer, ids)
+		ON CONFLICT DO NOTHING RETURNING event`, i.consumer, database.UUIDs(events))
 	var id pgtype.UUID
 	admitted := make(map[domain.EventID]bool, len(events))
 	if _, err := pgx.ForEachRow(rows, []any{&id}, func() error { admitted[id.Bytes] = true; return nil }); err != nil {

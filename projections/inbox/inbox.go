@@ -56,8 +56,7 @@ func (i *Inbox) Handle(ctx context.Context, body []byte, handler Handler) error 
 		return errors.Join(ErrNotAnEvent, err)
 	}
 	err := pgx.BeginFunc(ctx, i.pool, func(tx pgx.Tx) error {
-		recorded, err := tx.Exec(ctx, "INSERT INTO daybook.inbox VALUES ($1, $2) ON CONFLICT DO NOTHING", i.consumer, message.ID.String())
-		if err != nil || recorded.RowsAffected() == 0 {
+		if admitted, err := i.Admit(ctx, tx, []domain.EventID{message.ID}); !admitted[message.ID] {
 			return err
 		}
 		return handler(ctx, tx, message)

@@ -11,8 +11,6 @@ import (
 	"daybook/domain"
 )
 
-const maxMovements = 100
-
 // Inspect implements processor.Adapter.
 func (a *Adapter) Inspect(ctx context.Context, notice domain.Notice) (processor.Finding, error) {
 	finding, err := a.inspect(ctx, notice)
@@ -82,8 +80,8 @@ func (d Dispute) check() error {
 		return errNoStatus
 	case !isCurrency(d.Currency) && (d.Currency != "" || len(d.Movements) > 0):
 		return errNoMoney
-	case len(d.Movements) > maxMovements:
-		return fmt.Errorf("%w: it has over %d movements", errUnreadable, maxMovements)
+	case len(d.Movements) > domain.MaxMovements:
+		return fmt.Errorf("%w: it has over %d movements", errUnreadable, domain.MaxMovements)
 	}
 	seen := make(map[string]bool, len(d.Movements))
 	for _, movement := range d.Movements {

@@ -13,9 +13,6 @@ import (
 // open sends a sale or an authorization. Finding an intent without
 // its ID is slow, so that is left out while the key alone is enough.
 func (a *Adapter) open(ctx context.Context, request processor.Request) domain.Outcome {
-	if reason := unsendable(request); reason != "" {
-		return declined(reason)
-	}
 	look := a.planOpening
 	if request.Reference == "" && keyIsFresh(request) {
 		look = a.planCreation

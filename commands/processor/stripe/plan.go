@@ -37,9 +37,6 @@ func carryOut(ctx context.Context, request processor.Request, look planner) (out
 // change sends a payout, or an operation on a payment that exists. A refusal is believed
 // only after a second look, because "already captured" may mean that the work is done.
 func (a *Adapter) change(ctx context.Context, request processor.Request, look planner) domain.Outcome {
-	if reason := unsendable(request); reason != "" {
-		return declined(reason)
-	}
 	outcome, refused := carryOut(ctx, request, look)
 	if !refused {
 		return outcome
@@ -52,7 +49,7 @@ func (a *Adapter) change(ctx context.Context, request processor.Request, look pl
 
 // unsendable says why no call could carry the request, or returns nothing.
 func unsendable(request processor.Request) string {
-	opens := request.Type == domain.OperationSale || request.Type == domain.OperationAuthorize
+	opens := request.Type.Opens()
 	switch {
 	case opens && request.PaymentMethod == "" && request.Reference == "":
 		return "payment_method_required"

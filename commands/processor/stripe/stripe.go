@@ -51,37 +51,23 @@ func (*Adapter) Traits() processor.Traits { return processor.Traits{ResendWindow
 
 // Send implements processor.Adapter.
 func (a *Adapter) Send(ctx context.Context, request processor.Request) domain.Outcome {
-	switch request.Type {
-	case domain.OperationSale, domain.OperationAuthorize:
-		return a.open(ctx, request)
-	case domain.OperationCapture:
-		return a.change(ctx, request, a.planCapture)
-	case domain.OperationVoid, domain.OperationExpire:
-		return a.change(ctx, request, a.planVoid)
-	case domain.OperationRefund:
-		return a.change(ctx, request, a.planRefund)
-	case domain.OperationPayout:
-		return a.change(ctx, request, a.planByDestination)
-	default:
+	look := a.plannerOf(request.Type)
+	if look == nil {
 		return declined("unsupported_operation")
 	}
+	if reason := unsendable(request); reason != "" {
+		return declined(reason)
+	}
+	if request.Type.Opens() {
+		return a.open(ctx, request)
+	}
+	return a.change(ctx, request, look)
 }
 
 // Observe implements processor.Adapter.
 func (a *Adapter) Observe(ctx context.Context, request processor.Request) domain.Outcome {
-	var look planner
-	switch request.Type {
-	case domain.OperationSale, domain.OperationAuthorize:
-		look = a.planOpening
-	case domain.OperationCapture:
-		look = a.planCapture
-	case domain.OperationVoid, domain.OperationExpire:
-		look = a.planVoid
-	case domain.OperationRefund:
-		look = a.planRefund
-	case domain.OperationPayout:
-		look = a.planByDestination
-	default:
+	look := a.plannerOf(request.Type)
+	if look == nil {
 		return notFound
 	}
 	found, err := look(ctx, request)
@@ -89,4 +75,22 @@ func (a *Adapter) Observe(ctx context.Context, request processor.Request) domain
 		return unsure(describe(err))
 	}
 	return found.outcome
+}
+
+// plannerOf returns nil for a type of operation that goes to no processor.
+func (a *Adapter) plannerOf(operation domain.OperationType) planner {
+	switch operation {
+	case domain.OperationSale, domain.OperationAuthorize:
+		return a.planOpening
+	case domain.OperationCapture:
+		return a.planCapture
+	case domain.OperationVoid, domain.OperationExpire:
+		return a.planVoid
+	case domain.OperationRefund:
+		return a.planRefund
+	case domain.OperationPayout:
+		return a.planByDestination
+	default:
+		return nil
+	}
 }
