@@ -74,22 +74,15 @@ func (l *Ledger) raiseDoubledFees(ctx context.Context, w domain.Watch) (int, err
 	if err != nil {
 		return 0, err
 	}
-	var (
-		workers errgroup.Group
-		raised  atomic.Int64
-	)
-	workers.SetLimit(choreWorkers)
-	for _, fee := range found {
-		workers.Go(func() error {
-			_, err := l.run(ctx, systemJob(target{tenant: w.Tenant, subject: fee.Subject}, domain.OperationID{}, fee))
-			if err == nil {
-				raised.Add(1)
-			} else if errors.Is(err, domain.ErrNotFound) {
-				return nil
-			}
-			return err
-		})
-	}
-	err = workers.Wait()
+	var raised atomic.Int64
+	err = forEach(found, func(fee domain.DoubledFee) error {
+		_, err := l.run(ctx, systemJob(target{tenant: w.Tenant, subject: fee.Subject}, domain.OperationID{}, fee))
+		if err == nil {
+			raised.Add(1)
+		} else if errors.Is(err, domain.ErrNotFound) {
+			return nil
+		}
+		return err
+	})
 	return int(raised.Load()), err
 }

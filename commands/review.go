@@ -5,8 +5,6 @@ import (
 	"context"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"daybook/domain"
 	"daybook/eventstore"
 )
@@ -119,13 +117,8 @@ func (r *review) suspicions(w domain.Watch) page {
 }
 
 func (r *review) raise(ctx context.Context, tenant domain.TenantID, found []domain.Suspicion) error {
-	var workers errgroup.Group
-	workers.SetLimit(choreWorkers)
-	for _, suspicion := range found {
-		workers.Go(func() error {
-			_, err := r.ledger.run(ctx, systemJob(target{tenant: tenant, subject: suspicion.Subject}, suspicion.Overdue, suspicion))
-			return err
-		})
-	}
-	return workers.Wait()
+	return forEach(found, func(suspicion domain.Suspicion) error {
+		_, err := r.ledger.run(ctx, systemJob(target{tenant: tenant, subject: suspicion.Subject}, suspicion.Overdue, suspicion))
+		return err
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/domain"
 	"daybook/eventstore"
@@ -40,17 +39,13 @@ func (r *Reader) Leads(ctx context.Context, tenant domain.TenantID, ids []domain
 	if err := r.await(ctx, View{}, projections.Operations, projections.Payments, projections.Debits); err != nil {
 		return nil, err
 	}
-	uuids := make([]pgtype.UUID, len(ids))
-	for i, id := range ids {
-		uuids[i] = database.UUID(id)
-	}
 	const lead = "SELECT tenant, id, coalesce(processor_reference, ''), " + subjectOf + " AS subject, " + processorOf + " FROM " + projections.OperationsSQL
 	rows, _ := r.pool.Query(ctx, `
 		SELECT o.* FROM unnest($2::uuid[]) AS wanted, LATERAL (`+lead+` WHERE id = wanted LIMIT 1) o WHERE tenant = $1 AND subject IS NOT NULL
 		UNION ALL
 		SELECT o.* FROM unnest($3::text[]) AS wanted, LATERAL (`+lead+`
 			WHERE tenant = $1 AND processor_reference = wanted AND status <> 'refused' ORDER BY position LIMIT 8) o WHERE subject IS NOT NULL`,
-		database.UUID(tenant), uuids, references)
+		database.UUID(tenant), database.UUIDs(ids), references)
 	leads, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (l domain.Lead, err error) {
 		err = row.Scan(nil, (*[16]byte)(&l.Operation), &l.Reference, database.Text{Into: &l.Subject}, &l.Processor)
 		return l, err

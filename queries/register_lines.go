@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/domain"
 	"daybook/eventstore"
@@ -22,15 +21,11 @@ func (r *Reader) Lookalikes(ctx context.Context, tenant domain.TenantID, like []
 	if err := r.await(ctx, View{}, projections.Lines); err != nil {
 		return err
 	}
-	uuids := make([]pgtype.UUID, len(like))
-	for i, likeness := range like {
-		uuids[i] = database.UUID(likeness)
-	}
 	rows, _ := r.pool.Query(ctx, `
 		SELECT l.* FROM unnest($2::uuid[]) AS wanted, LATERAL (
 			SELECT line, coalesce(batch, '') FROM daybook_read.settlement_lines
 			WHERE tenant = $1 AND likeness = wanted AND position <= $3 ORDER BY position DESC LIMIT $4) l`,
-		database.UUID(tenant), uuids, upTo, maxLookalikes)
+		database.UUID(tenant), database.UUIDs(like), upTo, maxLookalikes)
 	var line domain.ImportedLine
 	_, err := pgx.ForEachRow(rows, []any{&line, &line.Batch}, func() error {
 		visit(line)

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"daybook/commands/client"
 	"daybook/commands/settlement"
@@ -46,7 +45,7 @@ func (c *reconcileCommand) Run(ctx context.Context) error {
 	}
 	defer file.Close()
 
-	bar := newProgressBar()
+	bar := progress("sending and checking", 0, progressbar.OptionSetRenderBlankState(true))
 	in.Progress = func(done, lines int) {
 		bar.Describe("reconciling")
 		bar.ChangeMax(lines + 1) // never full, or it would stop drawing
@@ -60,14 +59,6 @@ func (c *reconcileCommand) Run(ctx context.Context) error {
 	return printSummary(os.Stdout, summary)
 }
 
-// newProgressBar spins until the number of lines is known. It draws only on a terminal.
-func newProgressBar() *progressbar.ProgressBar {
-	return progressbar.NewOptions(-1,
-		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
-		progressbar.OptionSetDescription("sending and checking"), progressbar.OptionClearOnFinish(),
-		progressbar.OptionSetRenderBlankState(true), progressbar.OptionThrottle(100*time.Millisecond))
-}
-
 func printSummary(w io.Writer, s *settlement.Summary) error {
 	fmt.Fprintf(w, "Processor %s, %s format\n\n", s.Processor, s.Format)
 	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', tabwriter.AlignRight)
@@ -78,7 +69,7 @@ func printSummary(w io.Writer, s *settlement.Summary) error {
 	row := func(heading string, lines int, net func(*settlement.Totals) *big.Int) {
 		fmt.Fprintf(table, "\n%-16s\t%d\t", heading, lines)
 		for _, totals := range s.Totals {
-			fmt.Fprint(table, settlement.Decimal(net(totals), totals.Currency), "\t")
+			fmt.Fprint(table, totals.Currency.Decimal(net(totals)), "\t")
 		}
 	}
 	row("matched", s.Matched, func(t *settlement.Totals) *big.Int { return &t.Matched })

@@ -102,17 +102,3 @@ func minorUnits(whole, fraction string, currency domain.Currency) (domain.Amount
 	}
 	return domain.Amount(units), nil
 }
-
-// Decimal writes minor units as major ones.
-func Decimal(minor fmt.Stringer, currency domain.Currency) string {
-	places, _ := iso.GetDigits(string(currency))
-	digits, negative := strings.CutPrefix(minor.String(), "-")
-	if places > 0 {
-		digits = strings.Repeat("0", max(0, int(places)+1-len(digits))) + digits
-		digits = digits[:len(digits)-int(places)] + "." + digits[len(digits)-int(places):]
-	}
-	if negative {
-		return "-" + digits
-	}
-	return digits
-}

@@ -37,7 +37,7 @@ func Write(w io.Writer, lines iter.Seq[domain.Line]) error {
 
 // major adds a zero to three decimals, which could be taken for thousands.
 func major(amount domain.Amount, currency domain.Currency) string {
-	text := Decimal(big.NewInt(int64(amount)), currency)
+	text := currency.Decimal(big.NewInt(int64(amount)))
 	if len(text) > 4 && text[len(text)-4] == '.' {
 		return text + "0"
 	}

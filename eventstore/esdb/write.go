@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"daybook/eventstore"
+	"daybook/eventstore/routine"
 )
 
 // maxLookPause ends the wait for a rival's write to become readable after about
@@ -73,9 +74,7 @@ func (s *Store) occupant(ctx context.Context, name string, slot eventstore.Revis
 		if err != nil || c.only() != nil || after != outrun || pause > maxLookPause {
 			return c.only(), err
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !routine.Rest(ctx, pause) {
 			return nil, ctx.Err()
 		}
 	}
