@@ -107,17 +107,16 @@ func stalledReaders(t *testing.T, s shop, in *rig.Installation) {
 		require.Equal(t, outcomes{http.StatusCreated: 1000}, s.mustLoad(batchOf(fmt.Sprint(i), 1000, wordy)))
 	}
 	require.EqualValues(t, 4000, s.Balance("main"))
-	repeat := batchOf("0", 1000, wordy)
 	requests := []string{
 		s.head(http.MethodGet, "/v1/audit/export", 0, ""),
 		s.head(http.MethodGet, "/v1/payments", 0, "Accept: text/csv\r\n"),
 	}
-	require.Equal(t, http.StatusOK, statusOn(t, s.dial(s.head(http.MethodPost, "/v1/batch", len(repeat), "")+string(repeat))))
 	stalled := 0
 	for ; statusOn(t, s.dial(requests[stalled%2])) == http.StatusOK; stalled++ {
 		require.Less(t, stalled, 100, "there is no end to them")
 	}
 	assert.Greater(t, stalled, 20, "more than the node has connections to the database")
+	assert.Equal(t, outcomes{http.StatusCreated: 1000}, s.mustLoad(batchOf("0", 1000, wordy)), "the tenant's commands still have room")
 
 	db := connect(t, in.DatabaseURL)
 	rig.Await(t, "the database to be left alone", func() bool {

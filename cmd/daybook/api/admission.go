@@ -35,10 +35,16 @@ var (
 	errImporting = newProblem(http.StatusServiceUnavailable, codeOverloaded, "this node is importing another of the tenant's files; send this one again")
 )
 
+// traffic is a tenant's commands or its queries. Each has a share, so that queries that pile up do not stop payments.
+type traffic struct {
+	tenant domain.TenantID
+	method string
+}
+
 // admission decides whether there is room for a request.
 type admission struct {
 	perSecond int
-	tenants   *room[domain.TenantID]
+	tenants   *room[traffic]
 	// strangers are told apart by their routes, so that a flood of webhooks leaves room for health checks.
 	strangers  *room[string]
 	spools     *room[domain.TenantID]
@@ -47,7 +53,7 @@ type admission struct {
 
 func newAdmission(perSecond int) *admission {
 	return &admission{
-		perSecond: perSecond, tenants: newRoom[domain.TenantID](tenantBytes),
+		perSecond: perSecond, tenants: newRoom[traffic](tenantBytes),
 		strangers: newRoom[string](strangerBytes), spools: newRoom[domain.TenantID](spoolBytes),
 	}
 }
@@ -89,7 +95,7 @@ func (s *server) admit(w http.ResponseWriter, r *http.Request, route route) erro
 	if err != nil {
 		return err
 	}
-	return s.admission.tenants.host(key.Tenant, r, route, func() error { return s.handle(w, r, route, key) })
+	return s.admission.tenants.host(traffic{key.Tenant, route.method}, r, route, func() error { return s.handle(w, r, route, key) })
 }
 
 func (s *server) handle(w http.ResponseWriter, r *http.Request, route route, key domain.Key) error {

@@ -68,10 +68,10 @@ func (b *batches) serve(w http.ResponseWriter, r *http.Request, key domain.Key) 
 		return err
 	}
 	weight := int64(len(items)) * itemWeight
-	if !b.admission.tenants.take(key.Tenant, weight) {
+	if !b.admission.tenants.take(traffic{key.Tenant, r.Method}, weight) {
 		return errNoRoom
 	}
-	defer b.admission.tenants.give(key.Tenant, weight)
+	defer b.admission.tenants.give(traffic{key.Tenant, r.Method}, weight)
 	ctx, cancel := context.WithTimeout(r.Context(), batchTimeout)
 	defer cancel()
 

@@ -23,6 +23,6 @@ func TestOrdinaryCrowdsFitInATenantsShare(t *testing.T) {
 	} {
 		r := httptest.NewRequestWithContext(t.Context(), crowd.method, crowd.target, nil)
 		each := weigh(r, route{method: crowd.method, path: r.URL.Path, role: domain.RoleRead}) + crowd.body*bodyWeight
-		assert.True(t, newAdmission(1).tenants.take(domain.TenantID{}, crowd.count*each), name)
+		assert.True(t, newAdmission(1).tenants.take(traffic{}, crowd.count*each), name)
 	}
 }
