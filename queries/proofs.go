@@ -106,14 +106,17 @@ func (s subtrees) hashBlock(ctx context.Context, block int64) error {
 	if err != nil {
 		return unavailable(err)
 	}
-	first := block * projections.BlockEvents
-	records, err := s.recordsAfter(ctx, s.tenant, after, min(s.size-first, projections.BlockEvents))
+	index := block * projections.BlockEvents
 	var edge merkle.Edge
-	for i, record := range records {
+	for record, err := range s.recordsAfter(ctx, s.tenant, after, min(s.size-index, projections.BlockEvents)) {
+		if err != nil {
+			return err
+		}
 		edge.Add(tlog.RecordHash(record.Data))
 		for level, hash := range edge.Completed {
-			s.lower[tlog.StoredHashIndex(level, (first+int64(i))>>level)] = hash
+			s.lower[tlog.StoredHashIndex(level, index>>level)] = hash
 		}
+		index++
 	}
-	return err
+	return nil
 }

@@ -54,13 +54,8 @@ func (r *Reader) Tree(ctx context.Context, tenant domain.TenantID) (tlog.Tree, e
 func (r *Reader) History(ctx context.Context, tenant domain.TenantID, size int64) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		for after, left := eventstore.Position(0), size; left > 0; left -= historyPage {
-			records, err := r.recordsAfter(ctx, tenant, after, min(left, historyPage))
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for _, record := range records {
-				if after = record.Position; !yield(record.Data, nil) {
+			for record, err := range r.recordsAfter(ctx, tenant, after, min(left, historyPage)) {
+				if after = record.Position; !yield(record.Data, err) || err != nil {
 					return
 				}
 			}
@@ -68,17 +63,16 @@ func (r *Reader) History(ctx context.Context, tenant domain.TenantID, size int64
 	}
 }
 
-// recordsAfter returns exactly count of the tenant's events.
-func (r *Reader) recordsAfter(ctx context.Context, tenant domain.TenantID, after eventstore.Position, count int64) ([]eventstore.Record, error) {
-	positions, err := r.positions(ctx, tenant, EventFilter{}, after, endOfLog, int(count))
-	if err != nil {
-		return nil, err
-	} else if int64(len(positions)) < count {
-		return nil, unavailable(errTreeAhead)
+// recordsAfter yields exactly count of the tenant's events.
+func (r *Reader) recordsAfter(ctx context.Context, tenant domain.TenantID, after eventstore.Position, count int64) records {
+	return func(yield func(eventstore.Record, error) bool) {
+		switch positions, err := r.positions(ctx, tenant, EventFilter{}, after, endOfLog, int(count)); {
+		case err != nil:
+			yield(eventstore.Record{}, err)
+		case int64(len(positions)) < count:
+			yield(eventstore.Record{}, unavailable(errTreeAhead))
+		default:
+			r.recordsAt(ctx, positions)(yield)
+		}
 	}
-	records, err := r.store.At(ctx, positions)
-	if err != nil {
-		return nil, unavailable(err)
-	}
-	return records, nil
 }
