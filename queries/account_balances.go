@@ -20,8 +20,8 @@ type accountKey struct {
 // balancesOf returns an account's present balances, in one currency or in all. It is the
 // commonest query of all, so those that are waiting share a statement.
 func (r *Reader) balancesOf(ctx context.Context, view View, account domain.Account, currency domain.Currency) ([]Balance, error) {
-	if domain.ValidateText("account", string(account)) != nil {
-		return nil, nil // no account has such a name, and it would fail the others' statement
+	if err := domain.ValidateText("account", string(account)); err != nil {
+		return nil, err // or it would fail the others' statement too
 	}
 	if err := r.await(ctx, view, projections.Balances, projections.Accounts); err != nil {
 		return nil, err
