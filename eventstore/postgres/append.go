@@ -83,13 +83,13 @@ func independent(calls []*appendCall) (group, rest []*appendCall) {
 func (s *Store) commit(ctx context.Context, group []*appendCall) error {
 	events := columnsOf(group)
 	var (
-		head    int64
+		head    eventstore.Record
 		faulty  []int
 		reasons []string
 	)
 	err := s.writer.QueryRow(ctx, "SELECT * FROM daybook.append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
 		int64(database.AppendLock), database.Patience.String(), eventstore.MaxDelay, eventstore.MaxClockLead,
-		events.appends, events.ids, events.streams, events.revisions, events.decided, events.data).Scan(&head, &faulty, &reasons)
+		events.appends, events.ids, events.streams, events.revisions, events.decided, events.data).Scan((*int64)(&head.Position), database.ID{Into: (*[16]byte)(&head.ID)}, &faulty, &reasons)
 	if err != nil {
 		return database.EvictIfBlocked(ctx, s.writer, database.AppendLock, err)
 	}
@@ -99,7 +99,7 @@ func (s *Store) commit(ctx context.Context, group []*appendCall) error {
 			c.Err = rejection(reasons[i], events.ids[number-1].Bytes)
 		}
 	}
-	s.recent.add(eventstore.Position(head), group)
+	s.recent.add(head, group)
 	return nil
 }
 

@@ -61,7 +61,7 @@ func (s *Store) At(ctx context.Context, positions []eventstore.Position) ([]even
 // Head implements eventstore.Store.
 func (s *Store) Head(ctx context.Context) (eventstore.Position, error) {
 	var head eventstore.Position
-	if err := s.pool.QueryRow(ctx, "SELECT coalesce(max(position), 0) FROM daybook.events").Scan(&head); err != nil {
+	if err := s.pool.QueryRow(ctx, "SELECT daybook.head()").Scan(&head); err != nil {
 		return 0, fmt.Errorf("read the log's head: %w", err)
 	}
 	return head, nil

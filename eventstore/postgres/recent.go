@@ -30,13 +30,18 @@ func (c *committed) through() eventstore.Position {
 	return c.after + eventstore.Position(len(c.Events))
 }
 
-// add takes a commit that began at head.
-func (r *recent) add(head eventstore.Position, group []*appendCall) {
+func (c *committed) endsWith(last eventstore.Record) bool {
+	return c.through() == last.Position && c.Events[len(c.Events)-1].ID == last.ID
+}
+
+// add takes a commit, and the position and ID of the event before it.
+func (r *recent) add(before eventstore.Record, group []*appendCall) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if n := len(r.appends); n > 0 && r.appends[n-1].through() != head {
+	if n := len(r.appends); n > 0 && !r.appends[n-1].endsWith(before) {
 		r.appends, r.size = nil, 0
 	}
+	head := before.Position
 	for _, c := range group {
 		if c.Err == nil {
 			r.appends, r.size = append(r.appends, committed{c.Request, head}), r.size+c.Request.Size()

@@ -50,15 +50,15 @@ func TestAScanJoinsWhatTheNodeRemembersToWhatOthersWrote(t *testing.T) {
 
 func TestAScanNeverReportsWhatARestoreHasTakenBack(t *testing.T) {
 	t.Parallel()
-	for _, replaced := range []bool{false, true} {
+	for writers := range 3 { // nobody writes afterwards; another node does; and then this one too
 		log := newLog(t)
 		node := log.Connect(t)
 		want := []eventstore.Event{fromTheTable(appendWithSource(t, node))}
 		appendWithSource(t, node)
 
 		execute(t, log.pool(t), "ALTER TABLE daybook.events DISABLE TRIGGER append_only; DELETE FROM daybook.events WHERE position = 2")
-		if replaced {
-			want = append(want, fromTheTable(appendWithSource(t, log.Connect(t))))
+		for _, writer := range []eventstore.Store{log.Connect(t), node}[:writers] {
+			want = append(want, fromTheTable(appendWithSource(t, writer)))
 		}
 		assert.Equal(t, want, scanAll(t, node))
 	}

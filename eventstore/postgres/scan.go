@@ -32,13 +32,17 @@ func (s *Store) Scan(ctx context.Context, after eventstore.Position, limit int) 
 
 // complete fills the rest of a page from the table. It reads the page's last record again, to prove those before it.
 func (s *Store) complete(ctx context.Context, page *growingPage) error {
-	overlap := min(len(page.Records), 1)
-	rows, _ := s.pool.Query(ctx, "SELECT "+recordColumns+", e.closes FROM daybook.events e WHERE position > $1 ORDER BY position LIMIT $2",
-		int64(page.Through)-int64(overlap), overlap+page.room())
+	after, events, size := page.Through, page.limit-len(page.Records), eventstore.PageBytes-page.size
+	var last *eventstore.Record
+	if len(page.Records) > 0 {
+		last = &page.Records[len(page.Records)-1]
+		after, events, size = after-1, events+1, size+len(last.Data)
+	}
+	rows, _ := s.pool.Query(ctx, "SELECT "+recordColumns+", e.closes FROM daybook.scan($1, $2, $3) e", int64(after), events, size)
 	defer rows.Close()
 
-	if overlap > 0 {
-		if err := confirm(rows, page.Records[len(page.Records)-1]); err != nil {
+	if last != nil {
+		if err := confirm(rows, *last); err != nil {
 			return err
 		}
 	}
@@ -84,12 +88,4 @@ func (p *growingPage) add(record eventstore.Record, closes bool) {
 
 func (p *growingPage) full() bool {
 	return p.closed && (len(p.Records) >= p.limit || p.size >= eventstore.PageBytes)
-}
-
-// room allows for finishing the append that reaches the limit.
-func (p *growingPage) room() int {
-	if p.full() {
-		return 0
-	}
-	return p.limit - len(p.Records) + eventstore.MaxAppendEvents
 }

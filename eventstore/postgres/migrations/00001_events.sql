@@ -35,7 +35,7 @@ ALTER TABLE daybook.log ENABLE ALWAYS TRIGGER append_only;
 
 -- Stores a group of appends that share no stream and no ID. The arrays hold one element
 -- for each event; appends numbers its append from 1, and decided is set on an append's
--- first event. It returns the position before the first that it gave out, and the events
+-- first event. It returns the position and ID of the log's last event before it, and the events
 -- that were at fault, whose appends it left out.
 --
 -- The plan is made once and may be made while the table is empty, so it is held to the indexes.
@@ -43,7 +43,7 @@ ALTER TABLE daybook.log ENABLE ALWAYS TRIGGER append_only;
 CREATE FUNCTION daybook.append(
     lock_key bigint, patience text, max_delay interval, max_lead interval,
     appends int[], ids uuid[], streams uuid[], revisions bigint[], decided timestamptz[], datas bytea[],
-    OUT head bigint, OUT faulty bigint[], OUT faults text[]
+    OUT head bigint, OUT head_id uuid, OUT faulty bigint[], OUT faults text[]
 ) LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan SET jit = off
 AS $$
@@ -55,7 +55,8 @@ BEGIN
     END IF;
     PERFORM set_config('lock_timeout', patience, true), pg_advisory_xact_lock(lock_key);
     clock := clock_timestamp();
-    head := coalesce((SELECT max(position) FROM daybook.events), 0);
+    SELECT position, id INTO head, head_id FROM daybook.events ORDER BY position DESC LIMIT 1;
+    head := coalesce(head, 0);
 
     WITH judged AS MATERIALIZED (
         SELECT e.n, e.append, e.id, e.stream, e.revision, e.data,
@@ -85,8 +86,33 @@ BEGIN
 END $$;
 -- +goose StatementEnd
 
--- Reads a range of each of many streams, and numbers the ranges from 1. It is a function
--- to keep its plan, which a prepared statement could not do behind a pooler.
+-- The frequent reads are functions to keep their plans, which prepared statements could not do behind a pooler.
+
+-- +goose StatementBegin
+CREATE FUNCTION daybook.head() RETURNS bigint LANGUAGE plpgsql STABLE SET enable_seqscan = off AS $$
+BEGIN
+    RETURN coalesce((SELECT max(position) FROM daybook.events), 0);
+END $$;
+-- +goose StatementEnd
+
+-- Returns the events after a position, through the append that reaches so many events or bytes.
+-- +goose StatementBegin
+CREATE FUNCTION daybook.scan(after bigint, events int, bytes int) RETURNS SETOF daybook.events LANGUAGE plpgsql STABLE
+SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan SET jit = off
+AS $$
+DECLARE
+    e daybook.events;
+BEGIN
+    FOR e IN SELECT * FROM daybook.events WHERE position > after ORDER BY position LOOP
+        RETURN NEXT e;
+        events := events - 1;
+        bytes := bytes - octet_length(e.data);
+        EXIT WHEN e.closes AND (events <= 0 OR bytes <= 0);
+    END LOOP;
+END $$;
+-- +goose StatementEnd
+
+-- Reads a range of each of many streams, and numbers the ranges from 1.
 -- +goose StatementBegin
 CREATE FUNCTION daybook.read(streams uuid[], lows bigint[], highs bigint[])
 RETURNS TABLE ("position" bigint, revision bigint, id uuid, stream uuid, data bytea, n bigint) LANGUAGE plpgsql STABLE
