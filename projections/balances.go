@@ -40,6 +40,8 @@ type sum struct{ total big.Int }
 
 func (s *sum) add(amount domain.Amount) { s.total.Add(&s.total, big.NewInt(int64(amount))) }
 
+func (s *sum) addSum(other *sum) { s.total.Add(&s.total, &other.total) }
+
 func (s *sum) numeric() pgtype.Numeric { return pgtype.Numeric{Int: &s.total, Valid: true} }
 
 func sumPostings(batch []logged) map[balanceKey]*turnover {

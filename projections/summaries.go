@@ -60,6 +60,9 @@ func (s *span) with(event *logged) *span {
 }
 
 func applySummaries(ctx context.Context, tx pgx.Tx, batch []logged) error {
+	if len(batch) == 0 {
+		return nil
+	}
 	open, err := lastSpans(ctx, tx, batch)
 	if err != nil {
 		return err
@@ -78,7 +81,7 @@ func applySummaries(ctx context.Context, tx pgx.Tx, batch []logged) error {
 	if err := writeSpans(ctx, tx, spans); err != nil {
 		return err
 	}
-	if err := totals.write(ctx, tx); err != nil {
+	if err := totals.write(ctx, tx, batch[0].position); err != nil {
 		return err
 	}
 	return activity.write(ctx, tx)
