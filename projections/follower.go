@@ -21,7 +21,7 @@ import (
 const (
 	// interval lets events gather, since a large batch costs far less for each.
 	// A query that is waiting cuts it short.
-	interval    = 50 * time.Millisecond
+	interval    = 200 * time.Millisecond
 	stepTimeout = 30 * time.Second
 )
 
