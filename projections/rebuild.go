@@ -168,6 +168,10 @@ func (r *rebuild) swap(ctx context.Context, tx pgx.Tx) error {
 	if err != nil {
 		return err
 	}
+	// A query may lock the tables in another order. Giving way before PostgreSQL looks for a deadlock spares the query.
+	if _, err := tx.Exec(ctx, "SET LOCAL lock_timeout = '500ms'"); err != nil {
+		return err
+	}
 	move := func(p projection) string { return p.onTables("ALTER TABLE %s SET SCHEMA " + string(liveSchema)) }
 	if err := replaceTables(ctx, tx, r.projections, move); err != nil {
 		return err

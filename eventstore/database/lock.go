@@ -38,7 +38,7 @@ func Locked(ctx context.Context, pool *pgxpool.Pool, lock Lock, work func(pgx.Tx
 
 // Insist is Locked, tried again for about a minute while it is kept from this or any other lock.
 func Insist(ctx context.Context, pool *pgxpool.Pool, lock Lock, work func(pgx.Tx) error) (err error) {
-	for range time.Minute / Patience {
+	for began := time.Now(); time.Since(began) < time.Minute; {
 		err = Locked(ctx, pool, lock, work)
 		if state := StateOf(err); state != LockNotAvailable && state != DeadlockDetected {
 			break
