@@ -10,9 +10,15 @@ const (
 	maxConnections = 4096
 	// memoryLimit makes the collector work harder instead of letting the heap grow. What is live is bounded by the API.
 	memoryLimit = 224 << 20
+	// The live heap is small, so at Go's default the collector would run all the time.
+	gcPercent = 400
 )
 
-func limitMemory() {
+// tuneRuntime leaves alone what the environment sets.
+func tuneRuntime() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(memoryLimit)
 	}

@@ -7,8 +7,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
-	"runtime/debug"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -18,8 +16,6 @@ import (
 
 const (
 	shutdownGrace = 20 * time.Second
-	// The live heap is a few megabytes, so at Go's default the collector would run all the time.
-	gcPercent = 400
 )
 
 type serveCommand struct {
@@ -66,10 +62,7 @@ func (c *serveCommand) Validate() error {
 }
 
 func (c *serveCommand) Run(ctx context.Context, flags storageFlags, log *slog.Logger) error {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
-	limitMemory()
+	tuneRuntime()
 	if c.Sandbox && flags.DatabaseURL != "" {
 		return errors.New("--sandbox is for the private PostgreSQL's demo tenant; run 'daybook sandbox' and add it as a processor")
 	}

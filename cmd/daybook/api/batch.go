@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gorilla/mux"
-	"golang.org/x/sync/errgroup"
 
 	"daybook/commands"
 	"daybook/domain"
@@ -32,10 +32,14 @@ type batches struct {
 	router  *mux.Router
 	routes  map[*mux.Route]commandRoute
 	workers *room[domain.TenantID]
+	crew    crew
 }
 
 func newBatches(s *server) *batches {
-	b := &batches{server: s, router: mux.NewRouter(), routes: make(map[*mux.Route]commandRoute), workers: newRoom[domain.TenantID](nodeWorkers)}
+	b := &batches{
+		server: s, router: mux.NewRouter(), routes: make(map[*mux.Route]commandRoute),
+		workers: newRoom[domain.TenantID](nodeWorkers), crew: make(crew),
+	}
 	for _, c := range s.commandRoutes() {
 		b.routes[b.router.Path(c.path)] = c
 	}
@@ -84,26 +88,28 @@ func (b *batches) serve(w http.ResponseWriter, r *http.Request, key domain.Key) 
 
 // runAll does a sequence itself when the node has no worker to spare, so a batch never waits for another tenant's.
 func (b *batches) runAll(ctx context.Context, tenant domain.TenantID, sequences [][]batched) {
-	var workers errgroup.Group
-	workers.SetLimit(batchWorkers)
-	turns := b.admission.of(tenant).batched
+	var running sync.WaitGroup
+	own, tenants := make(turnstile, batchWorkers), b.admission.of(tenant).batched
 	for _, sequence := range sequences {
 		switch {
-		case turns.enter(ctx) != nil:
+		case tenants.enter(ctx) != nil:
 			b.runInOrder(ctx, sequence) // which now only says that each is too late
 		case !b.workers.take(tenant, 1):
-			turns.leave()
+			tenants.leave()
 			b.runInOrder(ctx, sequence)
 		default:
-			workers.Go(func() error {
-				defer turns.leave()
-				defer b.workers.give(tenant, 1)
+			own <- struct{}{}
+			running.Add(1)
+			b.crew.start(func() {
 				b.runInOrder(ctx, sequence)
-				return nil
+				b.workers.give(tenant, 1)
+				tenants.leave()
+				own.leave()
+				running.Done()
 			})
 		}
 	}
-	_ = workers.Wait() // each failure is in its result
+	running.Wait()
 }
 
 func (b *batches) runInOrder(ctx context.Context, sequence []batched) {

@@ -61,17 +61,17 @@ func (s *server) commandRoutes() []commandRoute {
 	return routes
 }
 
+// routes are tried in order, so the busiest come first.
 func (s *server) routes() []route {
-	routes := s.auditRoutes()
+	read := func(path string, handle handler) route { return route{http.MethodGet, path, domain.RoleRead, handle} }
+	routes := []route{read("/v1/balances", query(s.listBalances))}
 	for _, c := range s.commandRoutes() {
 		routes = append(routes, route{http.MethodPost, c.path, c.role, c.run.serve})
 	}
-	read := func(path string, handle handler) route { return route{http.MethodGet, path, domain.RoleRead, handle} }
-	return append(routes,
+	return append(append(routes, s.auditRoutes()...),
 		route{http.MethodPost, "/v1/batch", domain.RoleWrite, newBatches(s).serve},
 		route{http.MethodPost, importPath, domain.RoleWrite, newImports(s).serve},
 		route{http.MethodPost, "/v1/processors/{tenant}/{name}/webhook", signed, s.receiveWebhook},
-		read("/v1/balances", query(s.listBalances)),
 		read("/v1/payments", query(s.listPayments)),
 		read("/v1/payments/{id}", byID(s.Reader.Payment)),
 		read("/v1/payments/{id}/events", listTimeline[domain.PaymentID](s.Reader)),
