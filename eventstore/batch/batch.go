@@ -44,12 +44,13 @@ func (c *Call[Request, Answer]) isAbandoned() bool {
 	}
 }
 
-// Queue runs one batch at a time. It has a goroutine only while it has calls.
+// Queue runs one batch at a time. It has a goroutine only while calls keep coming.
 type Queue[Request, Answer any] struct {
 	serve func(context.Context, []*Call[Request, Answer]) error
 	// life ends when the queue is stopped.
 	life    context.Context
 	stop    context.CancelFunc
+	crew    Crew
 	serving sync.WaitGroup
 
 	mu      sync.Mutex
@@ -60,7 +61,7 @@ type Queue[Request, Answer any] struct {
 // Start returns a running queue. If serve fails, that is every call's error.
 func Start[Request, Answer any](serve func(context.Context, []*Call[Request, Answer]) error) *Queue[Request, Answer] {
 	life, stop := context.WithCancel(context.Background())
-	return &Queue[Request, Answer]{serve: serve, life: life, stop: stop}
+	return &Queue[Request, Answer]{serve: serve, life: life, stop: stop, crew: NewCrew(life.Done())}
 }
 
 func (q *Queue[Request, Answer]) join(c *Call[Request, Answer]) error {
@@ -73,13 +74,15 @@ func (q *Queue[Request, Answer]) join(c *Call[Request, Answer]) error {
 		return eventstore.ErrOverloaded
 	case !q.busy:
 		q.busy = true
-		q.serving.Go(q.drain)
+		q.serving.Add(1)
+		q.crew.Go(q.drain)
 	}
 	q.waiting = append(q.waiting, c)
 	return nil
 }
 
 func (q *Queue[Request, Answer]) drain() {
+	defer q.serving.Done()
 	for calls := q.take(); calls != nil; calls = q.take() {
 		err := q.run(calls)
 		for _, c := range calls {

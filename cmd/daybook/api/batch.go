@@ -13,6 +13,7 @@ import (
 
 	"daybook/commands"
 	"daybook/domain"
+	"daybook/eventstore/batch"
 )
 
 const (
@@ -32,13 +33,13 @@ type batches struct {
 	router  *mux.Router
 	routes  map[*mux.Route]commandRoute
 	workers *room[domain.TenantID]
-	crew    crew
+	crew    batch.Crew
 }
 
 func newBatches(s *server) *batches {
 	b := &batches{
 		server: s, router: mux.NewRouter(), routes: make(map[*mux.Route]commandRoute),
-		workers: newRoom[domain.TenantID](nodeWorkers), crew: make(crew),
+		workers: newRoom[domain.TenantID](nodeWorkers), crew: batch.NewCrew(nil),
 	}
 	for _, c := range s.commandRoutes() {
 		b.routes[b.router.Path(c.path)] = c
@@ -100,7 +101,7 @@ func (b *batches) runAll(ctx context.Context, tenant domain.TenantID, sequences 
 		default:
 			own <- struct{}{}
 			running.Add(1)
-			b.crew.start(func() {
+			b.crew.Go(func() {
 				b.runInOrder(ctx, sequence)
 				b.workers.give(tenant, 1)
 				tenants.leave()
