@@ -9,7 +9,7 @@ RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/de
 # The packages whose tests run the real program.
 END_TO_END = $(shell go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./test/... | awk '/.+daybook\/test\/rig/ { print $$1 }')
 
-.PHONY: help build run demo consumer test test-race test-eventstore test-tools lint bench
+.PHONY: help build run demo consumer test test-race chaos test-eventstore test-tools lint bench
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
@@ -45,6 +45,10 @@ test-eventstore: test-tools ## Test against a real KurrentDB: in Docker, or at D
 	[ -n "$$DAYBOOK_TEST_EVENTSTORE_URL" ] || docker compose up -d --wait
 	DAYBOOK_TEST_EVENTSTORE_URL="$${DAYBOOK_TEST_EVENTSTORE_URL:-esdb://127.0.0.1:2113?tls=false}" \
 		go test -count=1 -timeout 30m ./eventstore/esdb ./test/esdbtest $(END_TO_END)
+
+chaos: ## Run the fault campaign: a million commands and 200 faults; flags go in ARGS
+	@.ci/install postgresql
+	go test ./test/chaos -v -count=1 -timeout 1h -run Campaign -store postgres -commands 1000000 -faults 200 $(ARGS)
 
 test-tools:
 	@.ci/install postgresql pgbouncer hledger curl chromium promtool

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -31,20 +30,21 @@ func (w *workloads) reconcile(ctx context.Context) error {
 	if err := writeSettlement(path, lines); err != nil {
 		return err
 	}
-	status := fmt.Sprintf("/proc/%d/", w.daybook.process.command.Process.Pid)
-	_ = os.WriteFile(status+"clear_refs", []byte("5"), 0) // resets the peak; failing that, earlier loads count too
-
 	imported, paid := make(chan struct{}), make(chan error, 1)
 	go func() { paid <- w.payUntil(ctx, imported) }()
-	held, finish := peakMemory(status+"status"), w.meterFor(w.daybook.process).start()
-	summary, err := w.daybook.run(ctx, "reconcile", path, "--processor", "external", "--url", "http://"+w.daybook.address, "--api-key", w.daybook.apiKey)
-	close(imported)
-	if err = errors.Join(err, <-paid, w.daybook.settle(ctx)); err != nil {
+	var summary string
+	finish := w.meterFor(w.daybook.process).start()
+	held, err := watchMemory(w.daybook.pid(), func() (err error) {
+		summary, err = w.daybook.run(ctx, "reconcile", path, "--processor", "external", "--url", "http://"+w.daybook.address, "--api-key", w.daybook.apiKey)
+		close(imported)
+		return errors.Join(err, <-paid, w.daybook.settle(ctx))
+	})
+	if err != nil {
 		return err
 	}
 	w.otherEntries += lines
 	w.report.add("settlement lines", 1, finish(lines))
-	w.report.note("The server's peak memory while it imported %d lines: %s, from %s before", lines, peakMemory(status+"status"), held)
+	w.report.note("Daybook and its NATS while they imported %d lines: %s", lines, judgeMemory(held))
 	if !regexp.MustCompile(fmt.Sprintf(`matched +%d `, lines)).MatchString(summary) {
 		return fmt.Errorf("not every line matched:\n%s", summary)
 	}
@@ -54,17 +54,11 @@ func (w *workloads) reconcile(ctx context.Context) error {
 func chargeReference(n int64) string { return fmt.Sprintf("ch_%024d", n) }
 
 func (w *workloads) prepareSales(ctx context.Context, count int64) error {
-	l := w.load(func(n int64) request {
-		commands := make([]string, batchSize)
-		for i := range commands {
-			commands[i] = fmt.Sprintf(`{"idempotency_key":%[1]q,"path":"/v1/payments","body":%[2]s,"processor_reference":%[1]q}}`,
-				chargeReference(n*batchSize+int64(i)), strings.TrimSuffix(saleBody, "}"))
-		}
-		return request{path: "/v1/batch", key: "unused", body: `{"commands":[` + strings.Join(commands, ",") + `]}`}
-	})
-	l.connections, l.limit, l.duration = batchConnections, count/batchSize, time.Hour
 	w.sold += count
-	_, err := l.run(ctx)
+	_, err := w.store(ctx, count, func(n int64) request {
+		body := fmt.Sprintf(`%s,"processor_reference":%q}`, strings.TrimSuffix(saleBody, "}"), chargeReference(n))
+		return request{path: "/v1/payments", key: chargeReference(n), body: body}
+	})
 	return err
 }
 
@@ -104,16 +98,4 @@ func (w *workloads) payUntil(ctx context.Context, done <-chan struct{}) error {
 		default:
 		}
 	}
-}
-
-var peakResident = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
-
-func peakMemory(statusFile string) string {
-	status, _ := os.ReadFile(statusFile) // only Linux has it
-	found := peakResident.FindSubmatch(status)
-	if found == nil {
-		return "not known on this system"
-	}
-	kilobytes, _ := strconv.Atoi(string(found[1]))
-	return fmt.Sprintf("%d MB", kilobytes*1024/1_000_000)
 }

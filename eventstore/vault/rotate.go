@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"daybook/eventstore/database"
+	"daybook/eventstore/routine"
 )
 
 const (
@@ -45,8 +46,8 @@ func (v *Vault) introduce(ctx context.Context, k *key, notice time.Duration) err
 		INSERT INTO daybook.vault_keys SELECT version + 1, $2, $3, false FROM daybook.vault_keys WHERE version + 1 = $1
 		ON CONFLICT (version) DO UPDATE SET (salt, sealed_root) = (excluded.salt, excluded.sealed_root) WHERE NOT vault_keys.active`,
 		k.version, k.salt, k.seal(rootSlot, v.root))
-	if err == nil {
-		err = pause(ctx, notice)
+	if err == nil && !routine.Rest(ctx, notice) {
+		err = ctx.Err()
 	}
 	if err != nil {
 		return fmt.Errorf("announce the new key: %w", err)
@@ -80,8 +81,8 @@ func (v *Vault) retireBefore(ctx context.Context, k *key) error {
 		} else if database.StateOf(err) != foreignKeyViolation || time.Now().After(deadline) {
 			return fmt.Errorf("retire the old key: %w", err)
 		}
-		if err := pause(ctx, watchInterval); err != nil {
-			return err
+		if !routine.Rest(ctx, watchInterval) {
+			return ctx.Err()
 		}
 	}
 }
@@ -117,7 +118,7 @@ func (v *Vault) resealSome(ctx context.Context, k *key) (int, error) {
 // Watch follows rotations until ctx ends, and objects to one for which this node lacks the secret. If such a
 // one goes through all the same, because the node was frozen or cut off, it fails as Open would, and the node must stop.
 func (v *Vault) Watch(ctx context.Context, log *slog.Logger) error {
-	for pause(ctx, watchInterval) == nil {
+	for routine.Rest(ctx, watchInterval) {
 		// An outage is reported by those whose work it stops.
 		if err := v.look(ctx, log); refusal(err) {
 			return err
@@ -136,13 +137,4 @@ func (v *Vault) look(ctx context.Context, log *slog.Logger) error {
 	log.Warn("calling off a rotation of the secret, because this node lacks the new one")
 	_, err = v.pool.Exec(ctx, "DELETE FROM daybook.vault_keys WHERE salt = $1 AND NOT active", database.OneMessage, found.foreign.Salt)
 	return err
-}
-
-func pause(ctx context.Context, length time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(length):
-		return nil
-	}
 }
