@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/domain"
@@ -30,26 +31,37 @@ func (r *Reader) balancesOf(ctx context.Context, view View, account domain.Accou
 	if err != nil {
 		return nil, unavailable(err)
 	}
-	return slices.DeleteFunc(balances, func(b Balance) bool { return currency != "" && b.Currency != currency }), nil
+	return slices.DeleteFunc(slices.Clone(balances), func(b Balance) bool { return currency != "" && b.Currency != currency }), nil
 }
 
+// readBalances reads each account once. Calls for the same one share their answer.
 func (r *Reader) readBalances(ctx context.Context, calls []*batch.Call[accountKey, []Balance]) error {
-	tenants, accounts := make([]pgtype.UUID, len(calls)), make([]string, len(calls))
-	for i, c := range calls {
-		tenants[i], accounts[i] = database.UUID(c.Request.tenant), string(c.Request.account)
-	}
-	rows, _ := r.pool.Query(ctx, `
-		SELECT found.*, n FROM unnest($1::uuid[], $2::text[]) WITH ORDINALITY AS wanted (tenant, name, n), LATERAL (
-			SELECT `+balanceShape.columns+` FROM daybook_read.balances b WHERE b.tenant = wanted.tenant AND account = wanted.name ORDER BY currency
-		) found`, tenants, accounts)
-	defer rows.Close()
-	for rows.Next() {
-		var number int
-		balance, err := scanBalance(rows, &number)
-		if err != nil {
-			return err
+	var (
+		places   = make(map[accountKey]int, len(calls))
+		tenants  []pgtype.UUID
+		accounts []string
+	)
+	for _, c := range calls {
+		if _, listed := places[c.Request]; !listed {
+			places[c.Request] = len(accounts)
+			tenants, accounts = append(tenants, database.UUID(c.Request.tenant)), append(accounts, string(c.Request.account))
 		}
-		calls[number-1].Answer = append(calls[number-1].Answer, balance)
 	}
-	return rows.Err()
+	var (
+		found  = make([][]Balance, len(accounts))
+		number int
+		b      Balance
+	)
+	rows, _ := r.pool.Query(ctx, "SELECT * FROM daybook_read.balances_of($1, $2)", tenants, accounts)
+	_, err := pgx.ForEachRow(rows, []any{
+		&number, &b.Currency, database.Text{Into: &b.Debits}, database.Text{Into: &b.Credits}, database.Text{Into: &b.Balance},
+	}, func() error {
+		b.Account = domain.Account(accounts[number-1])
+		found[number-1], b = append(found[number-1], b), Balance{}
+		return nil
+	})
+	for _, c := range calls {
+		c.Answer = found[places[c.Request]]
+	}
+	return err
 }

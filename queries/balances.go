@@ -45,22 +45,17 @@ type BalanceFilter struct {
 	Before time.Time
 }
 
-const normalBalance = "CASE WHEN " + projections.DebitNormalSQL + " THEN debits - credits ELSE credits - debits END"
-
 var balanceShape = shape[Balance]{
 	model:   projections.Balances,
-	columns: "account, currency, debits, credits, " + normalBalance,
+	columns: "account, currency, debits, credits, " + projections.NormalBalanceSQL,
 	order:   "account, currency",
-	scan:    func(row pgx.CollectableRow) (Balance, error) { return scanBalance(row) },
+	scan: func(row pgx.CollectableRow) (b Balance, err error) {
+		err = row.Scan(&b.Account, &b.Currency, &b.Debits, &b.Credits, &b.Balance)
+		return b, err
+	},
 	cursor: func(b Balance) Cursor {
 		return Cursor(base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%s %s", b.Account, b.Currency)))
 	},
-}
-
-// scanBalance reads any further columns into more.
-func scanBalance(row pgx.CollectableRow, more ...any) (b Balance, err error) {
-	err = row.Scan(append([]any{&b.Account, &b.Currency, &b.Debits, &b.Credits, &b.Balance}, more...)...)
-	return b, err
 }
 
 // Balances lists the accounts that have postings, by name and currency.
@@ -76,7 +71,7 @@ func (r *Reader) Balances(ctx context.Context, view View, filter BalanceFilter, 
 	s.equal("account", string(filter.Account)).
 		equal("currency", string(filter.Currency.Canonical())).
 		when(filter.Prefix != "", "starts_with(account, ?)", filter.Prefix).
-		when(filter.Negative != nil, "("+normalBalance+" < 0) = ?", filter.Negative)
+		when(filter.Negative != nil, "("+projections.NormalBalanceSQL+" < 0) = ?", filter.Negative)
 	if page.Cursor != "" {
 		last, err := base64.RawURLEncoding.DecodeString(string(page.Cursor))
 		account, currency, ok := strings.Cut(string(last), " ")
