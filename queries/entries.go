@@ -58,7 +58,7 @@ var entryShape = shape[Entry]{
 
 // Entries lists the journal, oldest first.
 func (r *Reader) Entries(ctx context.Context, view View, filter EntryFilter, page Page) (List[Entry], error) {
-	view, err := r.settle(ctx, view, projections.Entries, projections.Summaries)
+	view, err := r.settle(ctx, view, projections.Entries, projections.Summaries, projections.Balances)
 	if err != nil {
 		return List[Entry]{}, err
 	}

@@ -98,21 +98,24 @@ func (s *selection) statement(table, columns, order string, limit int) string {
 		return rows
 	}
 	// This can only run as a nested loop, which keeps both orders and stops as soon as the page is full.
-	return "SELECT found.* FROM (" + s.spans(order == newestFirst) + ") span, LATERAL (" + rows + ") found" + limited
+	return "SELECT found.* FROM (" + s.spans(order == newestFirst, limit) + ") span, LATERAL (" + rows + ") found" + limited
 }
 
-func (s *selection) spans(backward bool) string {
+// spans lists those that may hold the rows. It starts at the right one, or the pages of an export would each cost more than the last.
+func (s *selection) spans(backward bool, limit int) string {
+	first := s.bind("(SELECT coalesce(max(low), 0) FROM daybook_read.summaries WHERE tenant = $1 AND low <= ?)", s.low)
 	within := s.bind("tenant = $1 AND high >= ? AND low <= ?", s.low, s.high)
-	if s.currency != "" {
-		return "SELECT low, high FROM daybook_read.totals WHERE " + within +
-			s.bind(" AND account = ? AND currency = ? ORDER BY span", string(s.account), string(s.currency))
-	} else if s.account != "" {
-		return "SELECT min(low) AS low, max(high) AS high FROM daybook_read.totals WHERE " + within +
-			s.bind(" AND account = ? GROUP BY span ORDER BY span", string(s.account))
+	if s.account == "" {
+		sql := "SELECT low, high FROM daybook_read.summaries WHERE " + within + " AND low >= " + first + s.bind(" AND marks @> ? ORDER BY low", s.marks)
+		if backward {
+			sql += " DESC"
+		}
+		return sql
 	}
-	sql := "SELECT low, high FROM daybook_read.summaries WHERE " + within + s.bind(" AND marks @> ? ORDER BY low", s.marks)
-	if backward {
-		sql += " DESC"
-	}
-	return sql
+	// Each span but the first has an entry for the page, so no currency need list more of them than this.
+	return `
+		SELECT min(low) AS low, max(high) AS high FROM daybook_read.balances b, LATERAL (
+			SELECT span, low, high FROM daybook_read.totals
+			WHERE account = b.account AND currency = b.currency AND span >= ` + first + " AND " + within + s.bind(" ORDER BY span LIMIT ?", limit+1) + `
+		) t WHERE b.tenant = $1` + s.bind(" AND b.account = ? AND ? IN ('', b.currency)", string(s.account), string(s.currency)) + " GROUP BY span ORDER BY span"
 }
