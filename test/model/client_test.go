@@ -16,6 +16,7 @@ import (
 	"daybook/commands/client"
 	"daybook/commands/logimport"
 	"daybook/domain"
+	"daybook/projections"
 )
 
 // lossyClient reaches the real API over a link that loses every other reply, after its request has had its effect.
@@ -27,9 +28,9 @@ func lossyClient(t *testing.T) *client.Client {
 	imports, err := logimport.Open(t.Context(), s.pool)
 	require.NoError(t, err)
 	handler := api.New(api.Config{
-		Tallies: new(api.Tallies),
-		Ledger:  commands.NewLedger(commands.Config{Store: s.store, Now: time.Now}),
-		Access:  access, Reader: s.reader, Imports: imports, RateLimit: 1000, Log: slog.New(slog.DiscardHandler),
+		Tallies: new(api.Tallies), Brake: projections.NewBrake(nil),
+		Ledger: commands.NewLedger(commands.Config{Store: s.store, Now: time.Now}),
+		Access: access, Reader: s.reader, Imports: imports, RateLimit: 1000, Log: slog.New(slog.DiscardHandler),
 	})
 	var requests atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
