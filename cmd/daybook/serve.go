@@ -62,7 +62,7 @@ func (c *serveCommand) Validate() error {
 }
 
 func (c *serveCommand) Run(ctx context.Context, flags storageFlags, log *slog.Logger) error {
-	tuneRuntime()
+	go tuneCollector(ctx)
 	if c.Sandbox && flags.DatabaseURL != "" {
 		return errors.New("--sandbox is for the private PostgreSQL's demo tenant; run 'daybook sandbox' and add it as a processor")
 	}
