@@ -38,15 +38,31 @@ func (w *workloads) checkBooks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	captures, captureErr := w.daybook.published(ctx, "payment.captured")
-	refunds, refundErr := w.daybook.published(ctx, "payment.refunded")
 
 	w.report.note("The books agree with the %d movements acknowledged: balances, journal, NATS and any sandbox.", entries)
-	return errors.Join(captureErr, refundErr,
+	return errors.Join(w.checkStream(ctx),
 		expect("debits less credits", net, 0),
 		expect("the balance of main", main, w.sold*saleAmount+w.captured-w.refunded),
 		expect("the number of entries", entries, w.sold+w.captured+w.refunded+w.otherEntries),
-		expect("the number of captures in NATS", captures, w.sold+w.captured),
-		expect("the number of refunds in NATS", refunds, w.refunded),
+	)
+}
+
+// checkStream counts by type too, unless the stream has outgrown its size and dropped its oldest messages.
+func (w *workloads) checkStream(ctx context.Context) error {
+	state, err := w.daybook.stream(ctx)
+	if err != nil {
+		return err
+	}
+	var events int64
+	if err := w.pool.QueryRow(ctx, "SELECT count(*) FROM daybook.events").Scan(&events); err != nil {
+		return err
+	}
+	if err := expect("the number of messages that NATS has taken", int64(state.LastSeq), events); err != nil || state.FirstSeq > 1 {
+		return err
+	}
+	count := func(eventType string) int64 { return int64(state.Subjects["daybook."+tenantName+"."+eventType]) }
+	return errors.Join(
+		expect("the number of captures in NATS", count("payment.captured"), w.sold+w.captured),
+		expect("the number of refunds in NATS", count("payment.refunded"), w.refunded),
 	)
 }

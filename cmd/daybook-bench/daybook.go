@@ -112,29 +112,28 @@ func (d *daybook) settle(ctx context.Context) error {
 	})
 }
 
-// published counts the messages of one type, as a subscriber finds them.
-func (d *daybook) published(ctx context.Context, eventType domain.EventType) (int64, error) {
+// stream is what a subscriber finds, with the messages counted by subject.
+func (d *daybook) stream(ctx context.Context) (jetstream.StreamState, error) {
 	url, err := os.ReadFile(filepath.Join(d.dir, "nats.url"))
 	if err != nil {
-		return 0, err
+		return jetstream.StreamState{}, err
 	}
 	conn, err := nats.Connect(strings.TrimSpace(string(url)))
 	if err != nil {
-		return 0, err
+		return jetstream.StreamState{}, err
 	}
 	defer conn.Close()
 	js, err := jetstream.New(conn)
 	if err != nil {
-		return 0, err
+		return jetstream.StreamState{}, err
 	}
 	stream, err := js.Stream(ctx, fanout.StreamName)
 	if err != nil {
-		return 0, err
+		return jetstream.StreamState{}, err
 	}
-	subject := "daybook." + tenantName + "." + string(eventType)
-	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(subject))
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(">"))
 	if err != nil {
-		return 0, err
+		return jetstream.StreamState{}, err
 	}
-	return int64(info.State.Subjects[subject]), nil
+	return info.State, nil
 }
