@@ -3,13 +3,15 @@
 LINT_VERSION := v2.15.0
 LINT         := bin/golangci-lint-$(LINT_VERSION)/golangci-lint
 
+FUZZTIME := 15s
+
 # The race detector needs cgo, and so a C compiler.
 RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
 
 # The packages whose tests run the real program.
 END_TO_END = $(shell go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./test/... | awk '/.+daybook\/test\/rig/ { print $$1 }')
 
-.PHONY: help build run demo consumer test test-race chaos test-eventstore test-tools lint bench
+.PHONY: help build run demo consumer test test-race chaos fuzz test-eventstore test-tools lint bench
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
@@ -49,6 +51,13 @@ test-eventstore: test-tools ## Test against a real KurrentDB: in Docker, or at D
 chaos: ## Run the fault campaign: a million commands and 200 faults; flags go in ARGS
 	@.ci/install postgresql
 	go test ./test/chaos -v -count=1 -timeout 1h -run Campaign -store postgres -commands 1000000 -faults 200 $(ARGS)
+
+fuzz: ## Fuzz the readers of requests, exports and settlement files, each for FUZZTIME
+	@for package in ./cmd/daybook/api ./queries/audit ./commands/settlement; do \
+		for target in $$(go test $$package -list '^Fuzz' | grep '^Fuzz'); do \
+			echo $$target; go test $$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5x || exit; \
+		done; \
+	done
 
 test-tools:
 	@.ci/install postgresql pgbouncer hledger curl chromium promtool
