@@ -84,6 +84,9 @@ func (e *applyError) Unwrap() error { return e.cause }
 
 // applyTo feeds the batch to projections whose tables are in the transaction's schema.
 func (b batch) applyTo(ctx context.Context, tx pgx.Tx, projections []projection) error {
+	if len(b.events) == 0 {
+		return nil
+	}
 	for _, p := range projections {
 		if err := p.apply(ctx, tx, b.events); err != nil {
 			return &applyError{projection: p.name, after: b.after, through: b.through, cause: err}

@@ -51,7 +51,7 @@ type projection struct {
 	create  string
 	// annexes are its tables beside the one that has its name.
 	annexes []Name
-	// apply folds a batch of whole commands in memory, and writes the result with a few set-based statements.
+	// apply folds a batch of one or more whole commands in memory, and writes the result with a few set-based statements.
 	apply func(ctx context.Context, tx pgx.Tx, batch []logged) error
 }
 

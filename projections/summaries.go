@@ -60,9 +60,6 @@ func (s *span) with(event *logged) *span {
 }
 
 func applySummaries(ctx context.Context, tx pgx.Tx, batch []logged) error {
-	if len(batch) == 0 {
-		return nil
-	}
 	open, err := lastSpans(ctx, tx, batch)
 	if err != nil {
 		return err
