@@ -42,8 +42,14 @@ func TestStrangersOnAReplicatedStream(t *testing.T) {
 	_, a, b := startReplicated(t, in)
 	traffic, stranger := startTraffic(t, a, b), rig.JetStream(t, in.NATSURL)
 
+	// One message at a time: a steady flow may stall the relay, which logs an outage only once.
 	rig.Await(t, "three batches to be refused", func() bool {
-		require.NoError(t, stranger.Conn().Publish("daybook.stranger.chatter", nil))
+		if ack, err := stranger.Publish(t.Context(), "daybook.stranger.chatter", nil); err == nil {
+			rig.Await(t, "the relay to get past it", func() bool {
+				stream, err := stranger.Stream(t.Context(), rig.StreamName)
+				return err == nil && stream.CachedInfo().State.LastSeq > ack.Sequence
+			})
+		}
 		return strings.Count(a.Stderr()+b.Stderr(), "wrong last sequence") >= 3
 	})
 
