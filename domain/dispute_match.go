@@ -22,6 +22,15 @@ type disputeMovement struct {
 
 func (m disputeMovement) side() Side { return Side{"", m.Amount, m.currency, m.ID} }
 
+func (m disputeMovement) feeSide() Side { return Side{"fee", m.Fee, m.currency, m.ID} }
+
+func (l Line) feeSide() Side {
+	if l.Kind == LineFee {
+		l.Fee = -l.Net
+	}
+	return Side{"fee", l.Fee, l.Currency, l.ID}
+}
+
 func (m disputeMovement) goesLike(other disputeMovement) bool {
 	return cmp.Compare(m.Amount, 0) == cmp.Compare(other.Amount, 0)
 }
@@ -119,7 +128,7 @@ func (h *History) recordDispute(r DisputeReport, at Occasion) ([]MoneyFact, erro
 		if i := slices.IndexFunc(free, recorded.goesLike); i >= 0 {
 			doubts = append(doubts, h.raiseDouble(recorded, free[i])...)
 			free = slices.Delete(free, i, i+1)
-		} else if i := slices.IndexFunc(h.lines, func(l keptLine) bool { return recorded.mayBeFeeOf(l.Line) }); i >= 0 {
+		} else if i := slices.IndexFunc(h.lines, func(l keptLine) bool { return h.mayHoldFee(l.Line, recorded) }); i >= 0 {
 			doubts = append(doubts, h.raiseDoubleFee(recorded, h.lines[i].Line)...)
 		}
 	}
@@ -167,20 +176,17 @@ func (h *History) raiseDouble(recorded, filed disputeMovement) []MoneyFact {
 
 // raiseDoubleFee flags a fee that the client and the file both have, one of them by itself.
 func (h *History) raiseDoubleFee(recorded disputeMovement, l Line) []MoneyFact {
-	if l.Kind == LineFee {
-		l.Fee = -l.Net
-	}
 	return h.raise(Discrepancy{
 		Kind: SettledTwice, Detail: "a dispute's recorded fee and a settlement line's are both booked, and may be one",
-		InLedger: Side{"fee", recorded.Fee, recorded.currency, recorded.ID}, AtProcessor: Side{"fee", l.Fee, l.Currency, l.ID},
+		InLedger: recorded.feeSide(), AtProcessor: l.feeSide(),
 		Proposed: h.Payment.Processor.charge(-recorded.Fee, recorded.currency),
 	})
 }
 
-// awaitingLines returns the movements that a client has recorded and no line has settled.
-// Its IDs may recur from one dispute to the next, so each line accounts for one movement only.
-func (h *History) awaitingLines() (waiting []disputeMovement) {
-	if h.Payment.Remote {
+// awaiting returns the movements that no line has settled, and that this one may be under another ID.
+// A client's IDs may recur from one dispute to the next, so each line accounts for one movement only.
+func (h *History) awaiting(line Line) (waiting []disputeMovement) {
+	if h.sharesID(line) {
 		return nil
 	}
 	for _, d := range h.disputes {

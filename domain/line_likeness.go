@@ -10,8 +10,8 @@ import (
 const ContentIDPrefix = "row_"
 
 const (
-	// zoneReach is how far a line's time can move when a report is run in another zone, or loses its times of day.
-	zoneReach = 24 * time.Hour
+	// zoneReach is beyond how far a line's time can move when a report is run in another zone, and loses its times of day too.
+	zoneReach = 48 * time.Hour
 	// nextDay is the least time between two of a daily series, allowing for the change to summer time.
 	nextDay = 23 * time.Hour
 )
@@ -62,7 +62,7 @@ func (l Line) likeness(p Processor, knownByContent bool) Likeness {
 }
 
 // MayRepeat reports whether the line may be an earlier one of its Likenesses, as another download has it.
-// Otherwise it is the next of a series, such as a daily fee in a file that begins where the last one ended.
+// Otherwise it is the next of a series, such as a monthly fee, or a daily one in a batch of its own.
 func (l Line) MayRepeat(earlier Line, overlap Overlap) bool {
 	switch apart := l.EffectiveAt.Sub(earlier.EffectiveAt).Abs(); {
 	case l.NamesAnother(earlier):
@@ -72,6 +72,6 @@ func (l Line) MayRepeat(earlier Line, overlap Overlap) bool {
 	case conflict(l.Batch, earlier.Batch):
 		return apart < time.Minute || overlap.Time && (overlap.Batch || apart < nextDay)
 	default:
-		return apart < nextDay || overlap.Time && apart <= zoneReach
+		return apart < zoneReach
 	}
 }

@@ -30,7 +30,7 @@ func (c Stray) decide(h *History, at Occasion) ([]MoneyFact, error) {
 	}
 	again := &LineImported{Step: Step{Operation: Progress{ID: c.Of}}, Line: c.Line}
 	again.Line.Result = LineMatched
-	rebooked := h.rebookedFee(c.Line.Line)
+	rebooked := h.rebookedFee(c.Line)
 	following, err := h.settleAgain(again, rebooked, at)
 	if err != nil {
 		return nil, ErrNotFound
@@ -45,10 +45,16 @@ func (c Stray) decide(h *History, at Occasion) ([]MoneyFact, error) {
 	return append([]MoneyFact{found}, following...), nil
 }
 
-// rebookedFee is a dispute line's fee if the movement that the line matches has brought the same one, and otherwise 0.
-func (h *History) rebookedFee(l Line) Amount {
-	dispute, ours, booked := h.movementOf(Movement{ID: l.ID, Amount: l.Gross}, l.Currency)
-	if l.Kind != LineDispute || l.OriginalCurrency != "" || !booked || dispute.Currency != l.Currency || ours.Fee != l.Fee {
+// rebookedFee is a line's fee if its dispute's movement, or a copy of the line, has since brought the same one, and otherwise 0.
+func (h *History) rebookedFee(l ImportedLine) Amount {
+	var rebooked bool
+	if operation := h.operationOf(l.Line); operation != nil {
+		rebooked = h.settled(operation.ID, l.Kind.reverses()) && h.hasCopyOf(l)
+	} else if l.Kind == LineDispute && l.OriginalCurrency == "" {
+		dispute, ours, booked := h.movementOf(l.Line)
+		rebooked = booked && dispute.Currency == l.Currency && ours.Fee == l.Fee
+	}
+	if !rebooked {
 		return 0
 	}
 	return l.Fee
@@ -58,6 +64,7 @@ func (h *History) settleAgain(fact *LineImported, rebookedFee Amount, at Occasio
 	if fact.Line.Kind == LineDispute && h.Payment.Exists() {
 		return h.settleDispute(fact, rebookedFee, at)
 	} else if operation := h.operationOf(fact.Line.Line); operation != nil {
+		fact.Postings = fact.Line.Processor.charge(rebookedFee, fact.Line.Currency) // to be proposed, in case the line is no copy
 		return h.matchLine(fact, operation, at), nil
 	}
 	return nil, ErrNotFound

@@ -11,33 +11,36 @@ func (h *History) settleDispute(fact *LineImported, unbookedFee Amount, at Occas
 	if err != nil {
 		return nil, err
 	}
-	line, waiting := fact.Line.Line, h.awaitingLines()
-	if i := slices.IndexFunc(waiting, func(m disputeMovement) bool { return m.mayBeFeeOf(line) }); i >= 0 {
+	line, waiting := fact.Line.Line, h.awaiting(fact.Line.Line)
+	if i := slices.IndexFunc(waiting, func(m disputeMovement) bool { return h.mayHoldFee(line, m) }); i >= 0 {
 		fact.Line.Result, facts = LineDiscrepant, append(facts, h.raiseDoubleFee(waiting[i], line)...)
 	}
 	return facts, nil
 }
 
-// settleFee books a fee with the payment that it names, where a client may record the same fee with a dispute.
+// settleFee books a fee with the payment that it names, unless it may be one that a dispute has booked.
 func (h *History) settleFee(fact *LineImported) ([]MoneyFact, error) {
-	if !h.Payment.Exists() || h.Payment.Remote {
+	line := fact.Line.Line
+	if !h.Payment.Exists() || h.sharesID(line) {
 		return nil, ErrStandsAlone
 	}
-	line := fact.Line.Line
-	fact.Line.Result, fact.Postings = LineBooked, fact.Line.Processor.charge(-line.Net, line.Currency)
-	recorded := h.unshownFees()
-	i := slices.IndexFunc(recorded, func(m disputeMovement) bool { return m.hasFee(line) })
+	postings, recorded := fact.Line.Processor.charge(-line.Net, line.Currency), h.unshownFees()
+	i := slices.IndexFunc(recorded, func(m disputeMovement) bool {
+		return m.hasFee(line) || h.mayHoldFee(line, m) && !slices.ContainsFunc(h.lines, func(l keptLine) bool { return m.hasFee(l.Line) })
+	})
 	if i < 0 {
-		i = slices.IndexFunc(recorded, func(m disputeMovement) bool {
-			return m.mayBeFeeOf(line) && !slices.ContainsFunc(h.lines, func(l keptLine) bool { return m.hasFee(l.Line) })
-		})
-	}
-	if i < 0 {
+		fact.Line.Result, fact.Postings = LineBooked, postings
 		return nil, nil
 	}
 	fact.Line.Result = LineDiscrepant
-	return h.raiseDoubleFee(recorded[i], line), nil
+	return h.raise(Discrepancy{
+		Kind: SettledTwice, Detail: "this line may be a dispute's fee that is booked already; if it is another fee, post it",
+		InLedger: recorded[i].feeSide(), AtProcessor: line.feeSide(), Proposed: postings,
+	}), nil
 }
+
+// sharesID reports a line whose ID is what its processor, when asked, calls the same movement.
+func (h *History) sharesID(l Line) bool { return h.Payment.Remote && !l.knownByContent() }
 
 // unshownFees returns the movements that have a fee which their own line has not.
 func (h *History) unshownFees() (recorded []disputeMovement) {
@@ -56,14 +59,15 @@ func (m disputeMovement) hasFee(l Line) bool {
 	return l.Kind == LineFee && m.Fee == -l.Net && m.currency == l.Currency
 }
 
-// mayBeFeeOf reports whether one of the payment's lines may hold the movement's fee. A fee line for less than
-// half of it is taken for one of the small fees that any payment has, unless it names the dispute.
-func (m disputeMovement) mayBeFeeOf(l Line) bool {
+// mayHoldFee reports whether one of the payment's lines may hold a movement's fee. Any charge
+// may, whatever its amount, except one that came with the sale and shows no sign of the dispute.
+func (h *History) mayHoldFee(l Line, m disputeMovement) bool {
 	if l.Kind != LineFee {
 		return m.Amount == 0 && l.Kind == LineDispute && l.Gross != 0 && l.Fee > 0
 	}
 	named := m.dispute == l.Reference || m.dispute == l.Parent
-	return m.Fee != 0 && l.Net < 0 && (named || m.currency != l.Currency || -2*l.Net >= m.Fee)
+	withSale := slices.ContainsFunc(h.lines, func(sale keptLine) bool { return sale.Kind == LinePayment && sale.EffectiveAt.Equal(l.EffectiveAt) })
+	return m.Fee != 0 && l.Net < 0 && (named || m.hasFee(l) || !withSale)
 }
 
 // DoubledFee is a read model's finding that a fee line which names nothing has the amount of a dispute's fees.
@@ -85,7 +89,7 @@ func (c DoubledFee) decide(h *History, _ Occasion) ([]MoneyFact, error) {
 }
 
 // settleMovement matches a line with the dispute's movement that is booked already, or books it under the
-// line's ID, which is what the processor will call it when it is asked.
+// line's ID. A processor that can be asked will report it under that ID, so its line without one must wait.
 func (h *History) settleMovement(fact *LineImported, unbookedFee Amount, at Occasion) ([]MoneyFact, error) {
 	line, processor := fact.Line.Line, fact.Line.Processor
 	if h.Payment.Remote {
@@ -98,14 +102,16 @@ func (h *History) settleMovement(fact *LineImported, unbookedFee Amount, at Occa
 	}
 	fact.Postings = append(processor.convert(line), processor.charge(unbookedFee-theirs.Fee, line.Currency)...)
 
-	dispute, ours, booked := h.movementOf(theirs, currency)
-	if !booked {
+	dispute, ours, booked := h.movementOf(line)
+	if !booked && h.Payment.Remote && line.knownByContent() {
+		return nil, ErrStandsAlone
+	} else if !booked {
 		fact.Line.Movement = theirs.ID
 		facts, err := h.disputeReport(line, theirs, currency).decide(h, at)
 		if err != nil {
 			return nil, ErrStandsAlone
 		}
-		filed, waiting := disputeMovement{Movement: theirs, currency: currency}, h.awaitingLines()
+		filed, waiting := disputeMovement{Movement: theirs, currency: currency}, h.awaiting(line)
 		if i := slices.IndexFunc(waiting, filed.goesLike); i >= 0 {
 			fact.Line.Result, facts = LineDiscrepant, append(facts, h.raiseDouble(waiting[i], filed)...)
 		}
@@ -124,18 +130,18 @@ func (h *History) settleMovement(fact *LineImported, unbookedFee Amount, at Occa
 	return discrepancies, nil
 }
 
-// movementOf finds a movement by its ID. Where a client records the disputes the IDs are
-// the client's, so one of the same amount that no line has settled will do.
-func (h *History) movementOf(theirs Movement, currency Currency) (dispute bookedDispute, ours Movement, booked bool) {
+// movementOf finds a line's movement by its ID. If the two share none, one of the same amount that no line has settled will do.
+func (h *History) movementOf(l Line) (dispute bookedDispute, ours Movement, booked bool) {
 	for _, d := range h.disputes {
 		for _, movement := range d.movements {
-			if movement.ID == theirs.ID {
+			if movement.ID == l.ID {
 				return d, movement, true
 			}
 		}
 	}
-	for _, waiting := range h.awaitingLines() {
-		if waiting.Amount == theirs.Amount && waiting.currency == currency {
+	amount, currency := l.moved()
+	for _, waiting := range h.awaiting(l) {
+		if waiting.Amount == amount && waiting.currency == currency {
 			dispute, _ = h.dispute(waiting.dispute)
 			return dispute, waiting.Movement, true
 		}

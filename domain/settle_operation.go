@@ -37,15 +37,19 @@ func (h *History) matchLine(fact *LineImported, operation *Tracked, at Occasion)
 
 // flagSecond flags a second line for an operation. If it may be the first one again, its fee and conversion are only proposed.
 func (h *History) flagSecond(fact *LineImported, operation *Tracked) []MoneyFact {
-	facts, line := h.flag(fact, SettledTwice, "an earlier line has settled this "+string(operation.Type), operation.side()), fact.Line
-	repeats := slices.ContainsFunc(h.lines, func(l keptLine) bool {
-		return slices.Contains(line.Likenesses(line.Processor), l.Likeness(l.Processor)) && !line.NamesAnother(l.Line)
-	})
-	if repeats && len(facts) > 0 {
+	facts := h.flag(fact, SettledTwice, "an earlier line has settled this "+string(operation.Type), operation.side())
+	if h.hasCopyOf(fact.Line) && len(facts) > 0 {
 		d := &facts[0].(*DiscrepancyRaised).Discrepancy
 		d.Proposed, fact.Postings = append(d.Proposed, fact.Postings...), nil
 	}
 	return facts
+}
+
+// hasCopyOf reports whether another of the history's lines may be this one, as another download has it.
+func (h *History) hasCopyOf(line ImportedLine) bool {
+	return slices.ContainsFunc(h.lines, func(l keptLine) bool {
+		return l.ID != line.ID && slices.Contains(line.Likenesses(line.Processor), l.Likeness(l.Processor)) && !line.NamesAnother(l.Line)
+	})
 }
 
 // weighLine takes a line as evidence, and reports whether the operation then agrees with it.

@@ -92,8 +92,12 @@ func TestAnExternalDisputeIsNeverSilentlyBookedTwice(t *testing.T) {
 	fee := domain.Movement{ID: "fee", Fee: 10}
 	charged := filed("3", -15)
 	charged.Line.Kind = domain.LineFee
+	feeless := filed("1", -300)
+	feeless.Line.Fee, feeless.Line.Net = 0, -300
 	withFee := domain.Movement{ID: "out", Amount: -300, Fee: 25}
 	withLargeFee := domain.Movement{ID: "out", Amount: -300, Fee: 1500}
+	sold, later := line(domain.LinePayment, 1000), charged
+	sold.Processor, later.Line.EffectiveAt = "external", noon.AddDate(0, 0, 9)
 	for name, tc := range map[string]struct {
 		given          commands
 		disputed, fees domain.Amount
@@ -109,12 +113,15 @@ func TestAnExternalDisputeIsNeverSilentlyBookedTwice(t *testing.T) {
 		"another in the file":    {commands{record("ref_1", out), filed("1", -290)}, 590, 10, 1},
 		"a fee by itself":        {commands{record("ref_1", out, fee), filed("1", -300)}, 300, 20, 1},
 		"two after the file":     {commands{filed("1", -300), record("ref_1", out, fee, domain.Movement{ID: "more", Fee: 5})}, 300, 25, 1},
-		"a fee line":             {commands{record("ref_1", withFee), charged}, 300, 50, 1},
+		"a fee line":             {commands{record("ref_1", withFee), charged}, 300, 25, 1},
 		"a fee line first":       {commands{charged, record("ref_1", withFee)}, 300, 50, 1},
-		"one for another amount": {commands{record("ours", out, fee), charged}, 300, 35, 1},
+		"one for another amount": {commands{record("ours", out, fee), charged}, 300, 10, 1},
 		"and that one first":     {commands{charged, record("ours", out, fee)}, 300, 35, 1},
-		"a small one":            {commands{record("ours", withLargeFee), charged}, 300, 1525, 0},
-		"that names the dispute": {commands{record("ref_1", withLargeFee), charged}, 300, 1525, 1},
+		"a small one":            {commands{sold, record("ours", withLargeFee), later}, 300, 1510, 1},
+		"a small one first":      {commands{sold, later, record("ours", withLargeFee)}, 300, 1535, 1},
+		"the sale's own fee":     {commands{sold, record("ours", withLargeFee), charged}, 300, 1535, 0},
+		"that names the dispute": {commands{sold, record("ref_1", withLargeFee), charged}, 300, 1510, 1},
+		"a fee that no line has": {commands{record("ours", withLargeFee), feeless}, 300, 1500, 1},
 		"one ID in two disputes": {commands{record("a", out), record("b", out), filed("1", -300), filed("2", -300)}, 600, 20, 0},
 	} {
 		s := after(t, then(commands{sale}, tc.given...)...)
@@ -122,4 +129,28 @@ func TestAnExternalDisputeIsNeverSilentlyBookedTwice(t *testing.T) {
 		assert.Equal(t, -tc.fees, s.balances()["fees:external"], name)
 		assert.Equal(t, tc.raised, strings.Count(types(s.events), "discrepancy.raised"), name)
 	}
+}
+
+func nameless(settle domain.Settle) domain.Settle {
+	settle.Line.ID = domain.ContentIDPrefix + "1"
+	return settle
+}
+
+func TestALineWithoutAnIDDoesNotBookAProcessorsDisputeAgain(t *testing.T) {
+	t.Parallel()
+	reported := dispute(domain.DisputeOpen, domain.Movement{ID: "out", Amount: -300, Fee: 10})
+	for name, tc := range map[string]struct {
+		when   domain.Settle
+		result domain.LineResult
+	}{
+		"its movement":          {nameless(line(domain.LineDispute, -300)), domain.LineMatched},
+		"a fee of another size": {nameless(line(domain.LineFee, -5)), domain.LineDiscrepant},
+	} {
+		s := after(t, remoteSale, answer(domain.Done), reported)
+		before := s.balances()
+		assert.Equal(t, tc.result, s.do(tc.when)[0].Fact.(*domain.LineImported).Line.Result, name)
+		assert.Equal(t, before, s.balances(), name)
+	}
+	_, err := after(t, remoteSale, answer(domain.Done)).try(nameless(line(domain.LineDispute, -300)))
+	require.ErrorIs(t, err, domain.ErrStandsAlone, "the processor has yet to report it")
 }

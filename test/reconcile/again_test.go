@@ -45,13 +45,40 @@ func recurringLines(t *testing.T, s *shop) {
 }
 
 func dailyLines(t *testing.T, s *shop) {
-	for _, at := range []string{"01-05", "01-06", "01-04", "02-05 10:00:09", "02-06 10:00:02", "02-07 09:45:00"} {
-		file := header + ",fee,2027-" + at + ",,USD,-3.00,,\n,bank_payout,2027-" + at + ",,USD,-50.00,,\n"
-		require.Equal(t, counts{0, 2, 0, 0}, s.load("external", file), at)
+	for _, day := range []string{"01-05", "01-06", "01-04"} {
+		file := header + ",fee,2027-" + day + "," + day + ",USD,-3.00,,\n,bank_payout,2027-" + day + ",,USD,-50.00,," + day + "\n"
+		require.Equal(t, counts{0, 2, 0, 0}, s.load("external", file), "a reference or a batch tells them apart")
 	}
+	bare := func(day string) string { return ",fee,2027-" + day + ",,USD,-4.00,,\n" }
+	s.load("external", header+bare("02-05"))
+	require.Equal(t, counts{0, 1, 1, 0}, s.load("external", header+bare("02-05")+bare("02-06")), "or a file that has both")
+	require.Equal(t, counts{0, 1, 1, 0}, s.load("external", header+bare("02-06")+bare("02-07")))
 	s.load("external", header+",fee,2027-03-05,,USD,-3.00,,po_1\n")
 	lagging := header + ",fee,2027-03-04,,USD,-0.10,,po_2\n,fee,2027-03-06,,USD,-3.00,,po_2\n"
 	require.Equal(t, counts{0, 2, 0, 0}, s.load("external", lagging), "a batch that reaches back into the last")
+}
+
+func linesMovedByADay(t *testing.T, s *shop) {
+	for i, moved := range []string{"01-04", "01-06", "01-06 07:30"} {
+		fee := func(at string) string { return fmt.Sprintf("%s,fee,2027-%s,,USD,-%d.00,,\n", header, at, i+1) }
+		s.load("external", fee("01-05"))
+		assert.Equal(t, counts{0, 0, 0, 1}, s.load("external", fee(moved)), moved)
+	}
+	assert.EqualValues(t, 600, s.Balance("fees:external"))
+}
+
+func strayMovedFar(t *testing.T, s *shop) {
+	sale := func(id, date, batch string) string {
+		return "id,type,date,payment_reference,currency,gross,fee,batch\n" + id + ",payment," + date + ",ch_1,USD,10.00,0.59," + batch + "\n"
+	}
+	s.load("external", sale("", "2027-01-05", "po_1"))
+	s.sell()
+	s.load("external", sale("named", "2027-01-12", "po_2"))
+	require.Equal(t, 1, s.summary("external", sale("", "2027-01-05", "po_1")).Explained)
+	assert.EqualValues(t, 59, s.Balance("fees:external"))
+	require.Equal(t, []domain.DiscrepancyKind{domain.SettledTwice}, s.open())
+	s.Must(resolve("a second sale", s.Discrepancies("status=open")[0]))
+	assert.EqualValues(t, 2*941, s.Balance("processor:external"))
 }
 
 func linesMovedWithinAFile(t *testing.T, s *shop) {

@@ -41,6 +41,8 @@ func TestFiles(t *testing.T) {
 		"or that was missing in the ledger":               movedStray,
 		"daily files may have equal lines":                dailyLines,
 		"a file that lacks a line may have it elsewhere":  linesMovedWithinAFile,
+		"a line may have moved by a whole day":            linesMovedByADay,
+		"a missing line takes back its copy's fee":        strayMovedFar,
 		"a recorded fee with a nameless line is flagged":  unnamedFee,
 		"a file finds what was recorded after it":         recordedLate,
 		"and a refund in a payment that it had found":     refundedLate,
@@ -214,8 +216,9 @@ func recordedFee(t *testing.T, s *shop) {
 	require.Equal(t, counts{0, 1, 0, 1}, s.load("external", file))
 	require.Equal(t, counts{0, 0, 2, 0}, s.load("external", file))
 	require.Equal(t, []domain.DiscrepancyKind{domain.SettledTwice}, s.open())
-	s.Must(resolve("r", s.Discrepancies("status=open")[0]))
 	assert.EqualValues(t, 1505, s.Balance("fees:external"))
+	s.Must(resolve("a second fee", s.Discrepancies("status=open")[0]))
+	assert.EqualValues(t, 3005, s.Balance("fees:external"))
 }
 
 func hostileText(t *testing.T, s *shop) {
@@ -242,8 +245,8 @@ func commandLine(t *testing.T, s *shop) {
 
 	footless := "CH,Transaction ID,Transaction Event Code,Transaction Completion Date,Transaction Debit or Credit," +
 		"Gross Transaction Amount,Gross Transaction Currency,Fee Debit or Credit,Fee Amount\nSB,TX1,T0400,2027/01/15,DR,500,USD,,\n"
+	assert.Contains(t, s.Send(upload("external", "FH,01\n"+footless)).Body, "cut off before its footer")
 	require.NoError(t, os.WriteFile(path, []byte(footless), 0o600))
 	assert.Equal(t, settlement.Unconfirmed, s.summary("external&dry_run=true", footless).Completeness)
 	assert.Contains(t, s.in.Run(t, args...), "could not be checked to be whole")
-	assert.Contains(t, s.Send(upload("external", "FH,01\n"+footless)).Body, "cut off before its footer")
 }
