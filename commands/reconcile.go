@@ -12,7 +12,6 @@ import (
 
 	"daybook/commands/settlement"
 	"daybook/domain"
-	"daybook/eventstore"
 )
 
 const (
@@ -34,9 +33,8 @@ type Import struct {
 	// Progress is told how many lines are done, from the caller's goroutine.
 	Progress func(done int)
 
-	file *settlement.File
-	// head is where the log ended when the import began.
-	head eventstore.Position
+	file    *settlement.File
+	earlier settlement.Lookalikes
 }
 
 // Reconcile imports every line of a file. Each is a command of its own, so after a failure the same call resumes.
@@ -60,12 +58,11 @@ func (l *Ledger) Reconcile(ctx context.Context, in Import, file *settlement.File
 	return summary, err
 }
 
-func (l *Ledger) settleFile(ctx context.Context, in Import, file *settlement.File) (*settlement.Summary, error) {
-	head, err := patiently(ctx, func() (eventstore.Position, error) { return l.config.Store.Head(ctx) })
-	if err != nil {
-		return nil, unavailable(err)
+func (l *Ledger) settleFile(ctx context.Context, in Import, file *settlement.File) (_ *settlement.Summary, err error) {
+	in.file = file
+	if in.earlier, err = l.lookalikes(ctx, in); err != nil {
+		return nil, err
 	}
-	in.file, in.head = file, head
 	count := &counter{Summary: settlement.Summary{Processor: in.Processor, Format: file.Format, Completeness: file.Completeness, DryRun: in.DryRun}}
 	chunks := l.chunks(ctx, in, file.All(), chunkLines)
 	if in.DryRun && file.Lines > chunkLines {
@@ -85,9 +82,6 @@ func (l *Ledger) settleFile(ctx context.Context, in Import, file *settlement.Fil
 func (l *Ledger) settleChunks(ctx context.Context, in Import, chunks iter.Seq2[chunk, error], count *counter) error {
 	await := func() error { return nil }
 	for chunk, err := range chunks {
-		if err == nil {
-			chunk.like, err = l.lookalikes(ctx, in, chunk)
-		}
 		if err = cmp.Or(await(), err); err != nil {
 			return err
 		}
@@ -125,7 +119,7 @@ func (l *Ledger) settleChunk(ctx context.Context, in Import, c chunk, count *cou
 		workers.Go(func() (err error) {
 			s := settler{l, in, map[target]stream{}}
 			for i := taken.Add(1) - 1; i < int64(len(groups)) && err == nil; i = taken.Add(1) - 1 {
-				err = s.settleGroup(ctx, c, groups[i], count)
+				err = s.settleGroup(ctx, groups[i], count)
 			}
 			return err
 		})
@@ -133,13 +127,13 @@ func (l *Ledger) settleChunk(ctx context.Context, in Import, c chunk, count *cou
 	return workers
 }
 
-func (s *settler) settleGroup(ctx context.Context, c chunk, g group, count *counter) error {
+func (s *settler) settleGroup(ctx context.Context, g group, count *counter) error {
 	clear(s.rehearsed)
 	for _, line := range g.lines {
 		if ctx.Err() != nil {
 			return unavailable(ctx.Err())
 		}
-		subject, request := g.subject, domain.Settle{Processor: s.Processor, Line: *line, Like: c.like[line.ID]}
+		subject, request := g.subject, domain.Settle{Processor: s.Processor, Line: *line, Like: s.earlier.Of(*line)}
 		if request.Like != nil {
 			subject = domain.Subject{}
 		}

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"maps"
-	"slices"
 
 	"github.com/cenkalti/backoff/v5"
 
+	"daybook/commands/settlement"
 	"daybook/domain"
 )
 
@@ -17,8 +16,6 @@ type chunk struct {
 	lines       []domain.Line
 	byOperation map[domain.OperationID]domain.Subject
 	byReference map[string]domain.Subject
-	// like has, by a line's ID, a line of an earlier file that it may repeat.
-	like map[string]*domain.Line
 	// other is a processor, not the file's, that has one of the operations.
 	other domain.Processor
 }
@@ -77,34 +74,13 @@ func patiently[T any](ctx context.Context, ask func() (T, error)) (T, error) {
 	return backoff.Retry(ctx, ask, backoff.WithMaxElapsedTime(importPatience))
 }
 
-// lookalikes finds the lines that may be earlier ones under another ID. An earlier line that the file has too is not repeated.
-func (l *Ledger) lookalikes(ctx context.Context, in Import, c chunk) (map[string]*domain.Line, error) {
-	asking := map[domain.Likeness][]*domain.Line{}
-	for i := range c.lines {
-		if line := &c.lines[i]; line.NeedsComparing(c.keyOf(*line).subject != domain.Subject{}) {
-			for _, likeness := range line.Likenesses(in.Processor) {
-				asking[likeness] = append(asking[likeness], line)
-			}
-		}
-	}
-	if len(asking) == 0 {
-		return nil, nil
-	}
-	like := map[string]*domain.Line{}
-	visit := func(earlier domain.ImportedLine) {
-		if likeness := earlier.Likeness(in.Processor); !in.file.Has(earlier.ID) {
-			overlap := in.file.Overlap(earlier.Line)
-			asking[likeness] = slices.DeleteFunc(asking[likeness], func(line *domain.Line) bool {
-				repeats := line.MayRepeat(earlier.Line, overlap)
-				if repeats {
-					like[line.ID] = &earlier.Line
-				}
-				return repeats
-			})
-		}
-	}
-	return patiently(ctx, func() (map[string]*domain.Line, error) {
-		return like, l.config.Register.Lookalikes(ctx, in.Tenant, slices.Collect(maps.Keys(asking)), in.head, visit)
+// lookalikes finds the earlier lines that the file may have under another ID, or refuses it if they are too many.
+func (l *Ledger) lookalikes(ctx context.Context, in Import) (settlement.Lookalikes, error) {
+	return in.file.Lookalikes(func(like []domain.Likeness, visit func(domain.Line)) error {
+		_, err := patiently(ctx, func() (none struct{}, err error) {
+			return none, l.config.Register.Lookalikes(ctx, in.Tenant, in.Processor, like, visit)
+		})
+		return err
 	})
 }
 

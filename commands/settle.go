@@ -16,8 +16,8 @@ type Register interface {
 	DiscrepancySubject(ctx context.Context, tenant domain.TenantID, id domain.DiscrepancyID) (domain.Subject, error)
 	// InTurn runs work while no node runs other work for the tenant's processor, or fails with domain.ErrImporting.
 	InTurn(ctx context.Context, tenant domain.TenantID, processor domain.Processor, work func() error) error
-	// Lookalikes visits the latest lines of each likeness that were imported up to a position.
-	Lookalikes(ctx context.Context, tenant domain.TenantID, like []domain.Likeness, upTo eventstore.Position, visit func(domain.ImportedLine)) error
+	// Lookalikes visits every line of a processor's that has one of the likenesses.
+	Lookalikes(ctx context.Context, tenant domain.TenantID, processor domain.Processor, like []domain.Likeness, visit func(domain.Line)) error
 	// Strays looks at up to limit open discrepancies after a position, and says how far it got.
 	Strays(ctx context.Context, w domain.Watch, after eventstore.Position, limit int) ([]domain.Stray, eventstore.Position, error)
 	DoubledFees(ctx context.Context, w domain.Watch, limit int) ([]domain.DoubledFee, error)

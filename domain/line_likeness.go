@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"encoding/binary"
 	"strconv"
 	"strings"
 	"time"
@@ -23,7 +24,7 @@ type Overlap struct {
 }
 
 // Likeness is shared by the lines that differ only in their time, batch and ID, and that all have an ID or all lack one.
-type Likeness [16]byte
+type Likeness int64
 
 // Unguarded reports a line that moves money by itself, so that no operation would show it to be settled twice.
 func (l Line) Unguarded() bool {
@@ -39,26 +40,25 @@ func (l ImportedLine) Repeatable(settles OperationID) bool {
 }
 
 // NeedsComparing reports a line that is to be held against the Repeatable ones of earlier files.
-func (l Line) NeedsComparing(foundSubject bool) bool {
-	return l.Unguarded() || l.costs() && (!foundSubject || l.knownByContent())
-}
+func (l Line) NeedsComparing() bool { return l.Unguarded() || l.costs() }
 
 func (l Line) knownByContent() bool { return strings.HasPrefix(l.ID, ContentIDPrefix) }
 
 // Likeness is the line's own.
-func (l Line) Likeness(p Processor) Likeness { return l.likeness(p, l.knownByContent()) }
+func (l Line) Likeness() Likeness { return l.likeness(l.knownByContent()) }
 
 // Likenesses are those of the lines that this one may repeat. Two lines with different IDs are two movements.
-func (l Line) Likenesses(p Processor) []Likeness {
+func (l Line) Likenesses() []Likeness {
 	if l.knownByContent() {
-		return []Likeness{l.likeness(p, true), l.likeness(p, false)}
+		return []Likeness{l.likeness(true), l.likeness(false)}
 	}
-	return []Likeness{l.likeness(p, true)}
+	return []Likeness{l.likeness(true)}
 }
 
-func (l Line) likeness(p Processor, knownByContent bool) Likeness {
-	return digest(string(p), strconv.FormatBool(knownByContent), string(l.Kind), string(l.Currency),
+func (l Line) likeness(knownByContent bool) Likeness {
+	sum := digest(strconv.FormatBool(knownByContent), string(l.Kind), string(l.Currency),
 		strconv.FormatInt(int64(l.Gross), 10), strconv.FormatInt(int64(l.Fee), 10))
+	return Likeness(binary.BigEndian.Uint64(sum[:]) >> 1)
 }
 
 // MayRepeat reports whether the line may be an earlier one of its Likenesses, as another download has it.

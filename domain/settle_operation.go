@@ -48,7 +48,7 @@ func (h *History) flagSecond(fact *LineImported, operation *Tracked) []MoneyFact
 // hasCopyOf reports whether another of the history's lines may be this one, as another download has it.
 func (h *History) hasCopyOf(line ImportedLine) bool {
 	return slices.ContainsFunc(h.lines, func(l keptLine) bool {
-		return l.ID != line.ID && slices.Contains(line.Likenesses(line.Processor), l.Likeness(l.Processor)) && !line.NamesAnother(l.Line)
+		return l.ID != line.ID && slices.Contains(line.Likenesses(), l.Likeness()) && !line.NamesAnother(l.Line)
 	})
 }
 

@@ -15,7 +15,7 @@ import (
 // lines holds the lines of settlement files. An operation is settled if it is the target
 // of one, so a payment that no file has shown costs nothing here.
 var lines = projection{
-	name: Lines, version: 3, apply: applyLines,
+	name: Lines, version: 4, apply: applyLines,
 	create: `
 		CREATE TABLE settlement_lines (
 			id         uuid   NOT NULL,
@@ -29,7 +29,7 @@ var lines = projection{
 			result     text NOT NULL,
 			batch      text,
 			reference  text,
-			likeness   uuid,
+			likeness   bigint,
 			line       json NOT NULL,
 			PRIMARY KEY (tenant, position)
 		);
@@ -75,14 +75,14 @@ func insertLines(ctx context.Context, tx pgx.Tx, imported []*logged) error {
 		e := *row
 		fact := e.Fact.(*domain.LineImported)
 		line := &fact.Line
-		var likeness domain.Likeness
+		var likeness *int64
 		if line.Repeatable(fact.Operation.Target) {
-			likeness = line.Likeness(line.Processor)
+			likeness = new(int64(line.Likeness()))
 		}
 		return []any{
 			database.UUID(e.ID), database.UUID(e.Tenant), int64(e.position), e.Time, idOrNull(fact.Operation.Target), idOrNull(e.Subject.Payment()),
 			string(line.Processor), string(line.Kind), string(line.Result), textOrNull(line.Batch),
-			textOrNull(cmp.Or(line.Reference, line.Parent)), idOrNull(likeness), line,
+			textOrNull(cmp.Or(line.Reference, line.Parent)), likeness, line,
 		}
 	})
 }

@@ -13,22 +13,19 @@ import (
 
 // These queries tell reconciliation which imported lines to look at again.
 
-// maxLookalikes bounds the earlier lines of one kind and amount against which a line is held.
-const maxLookalikes = 5000
-
-// Lookalikes visits the latest lines of each likeness that were imported up to a position.
-func (r *Reader) Lookalikes(ctx context.Context, tenant domain.TenantID, like []domain.Likeness, upTo eventstore.Position, visit func(domain.ImportedLine)) error {
+// Lookalikes visits every line of a processor's that has one of the likenesses, and holds only one at a time.
+func (r *Reader) Lookalikes(ctx context.Context, tenant domain.TenantID, processor domain.Processor, like []domain.Likeness, visit func(domain.Line)) error {
 	if err := r.await(ctx, View{}, projections.Lines); err != nil {
 		return err
 	}
 	rows, _ := r.pool.Query(ctx, `
-		SELECT l.* FROM unnest($2::uuid[]) AS wanted, LATERAL (
+		SELECT l.* FROM unnest($2::bigint[]) AS wanted, LATERAL (
 			SELECT line, coalesce(batch, '') FROM daybook_read.settlement_lines
-			WHERE tenant = $1 AND likeness = wanted AND position <= $3 ORDER BY position DESC LIMIT $4) l`,
-		database.UUID(tenant), database.UUIDs(like), upTo, maxLookalikes)
+			WHERE tenant = $1 AND likeness = wanted AND processor = $3 ORDER BY position DESC) l`,
+		database.UUID(tenant), like, string(processor))
 	var line domain.ImportedLine
 	_, err := pgx.ForEachRow(rows, []any{&line, &line.Batch}, func() error {
-		visit(line)
+		visit(line.Line)
 		line = domain.ImportedLine{}
 		return nil
 	})

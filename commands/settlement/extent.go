@@ -16,7 +16,7 @@ type extent struct {
 	batches []uint64
 }
 
-var batchSeed = maphash.MakeSeed()
+var hashSeed = maphash.MakeSeed()
 
 func (e *extent) add(l domain.Line) {
 	if e.first.IsZero() || l.EffectiveAt.Before(e.first) {
@@ -25,17 +25,27 @@ func (e *extent) add(l domain.Line) {
 	if l.EffectiveAt.After(e.last) {
 		e.last = l.EffectiveAt
 	}
-	if batch := maphash.String(batchSeed, l.Batch); len(e.batches) == 0 || e.batches[len(e.batches)-1] != batch {
+	if batch := maphash.String(hashSeed, l.Batch); len(e.batches) == 0 || e.batches[len(e.batches)-1] != batch {
 		e.batches = append(e.batches, batch)
 	}
 }
 
-// Overlap says how the file bears on a line of an earlier one. Adyen's are of a batch, not a period, and lines never leave theirs.
-func (f *File) Overlap(earlier domain.Line) domain.Overlap {
+// clamp returns the time of the period that is nearest to t.
+func (e *extent) clamp(t time.Time) time.Time {
+	if t.Before(e.first) {
+		return e.first
+	} else if t.After(e.last) {
+		return e.last
+	}
+	return t
+}
+
+// overlap says how the file bears on a line of an earlier one. Adyen's are of a batch, not a period, and lines never leave theirs.
+func (f *File) overlap(earlier domain.Line) domain.Overlap {
 	if f.Format == Adyen {
 		return domain.Overlap{}
 	}
-	_, hasBatch := slices.BinarySearch(f.extent.batches, maphash.String(batchSeed, earlier.Batch))
+	_, hasBatch := slices.BinarySearch(f.extent.batches, maphash.String(hashSeed, earlier.Batch))
 	at := earlier.EffectiveAt
 	return domain.Overlap{Time: f.extent.first.Before(f.endOf(at)) && at.Before(f.endOf(f.extent.last)), Batch: hasBatch}
 }

@@ -60,8 +60,10 @@ type File struct {
 	// repeated has, sorted, the contents that several lines without an ID share.
 	repeated []uint64
 	// keys has, sorted, the content of each line without an ID, and the ID of each other that is domain.Line.Unguarded.
-	keys   []uint64
-	extent extent
+	keys []uint64
+	// likenesses are those of the earlier lines that the file's may repeat.
+	likenesses set[domain.Likeness]
+	extent     extent
 }
 
 // Completeness says whether a file has shown that it is whole.
@@ -96,7 +98,7 @@ func Open(source io.ReaderAt, size int64, options Options) (*File, error) {
 func (f *File) check() (doubt, fault error) {
 	var contents []uint64
 	counted, converted := newTally(), conversions{}
-	f.Lines, f.keys, f.extent = 0, nil, extent{}
+	f.Lines, f.keys, f.likenesses, f.extent = 0, nil, nil, extent{}
 	for r, err := range f.layout.rows(f.source, &f.options, counted) {
 		if err != nil {
 			return nil, err
@@ -112,18 +114,29 @@ func (f *File) check() (doubt, fault error) {
 		} else if err := converted.add(line, r.number); err != nil {
 			return nil, err
 		}
-		f.extent.add(line)
 		if line.ID == "" {
 			contents = append(contents, content.short())
 		}
-		if line.ID == "" || line.Unguarded() {
-			f.keys = append(f.keys, keyOf(line.ID, content))
-		}
+		f.index(line, content)
 	}
+	f.likenesses.sort()
 	slices.Sort(f.keys)
 	slices.Sort(f.extent.batches)
 	f.repeated, f.Completeness = repeats(contents), counted.completeness(f.Format)
 	return doubt, nil
+}
+
+// index keeps what it takes to hold the file against earlier ones.
+func (f *File) index(line domain.Line, c content) {
+	f.extent.add(line)
+	if line.ID == "" || line.Unguarded() {
+		f.keys = append(f.keys, keyOf(line.ID, c))
+	}
+	if line.ID = cmp.Or(line.ID, domain.ContentIDPrefix); line.NeedsComparing() {
+		for _, likeness := range line.Likenesses() {
+			f.likenesses.add(likeness)
+		}
+	}
 }
 
 func keyOf(id string, c content) uint64 {

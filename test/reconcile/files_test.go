@@ -43,6 +43,7 @@ func TestFiles(t *testing.T) {
 		"a file that lacks a line may have it elsewhere":  linesMovedWithinAFile,
 		"a line may have moved by a whole day":            linesMovedByADay,
 		"a missing line takes back its copy's fee":        strayMovedFar,
+		"whose copy with an ID books none":                strayNamedLater,
 		"a recorded fee with a nameless line is flagged":  unnamedFee,
 		"a file finds what was recorded after it":         recordedLate,
 		"and a refund in a payment that it had found":     refundedLate,
