@@ -51,7 +51,7 @@ func (l *Ledger) Reconcile(ctx context.Context, in Import, file *settlement.File
 	if in.DryRun {
 		return l.settleFile(ctx, in, file)
 	}
-	err = l.config.Register.InTurn(ctx, in.Tenant, in.Processor, func() error {
+	err = l.config.Register.InTurn(ctx, in.Tenant, in.Processor, roundTimeout, func(ctx context.Context) error {
 		summary, err = l.settleFile(ctx, in, file)
 		return err
 	})

@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"errors"
+	"time"
 
 	"daybook/commands/settlement"
 	"daybook/domain"
@@ -15,7 +16,8 @@ type Register interface {
 	Leads(ctx context.Context, tenant domain.TenantID, ids []domain.OperationID, references []string) ([]domain.Lead, error)
 	DiscrepancySubject(ctx context.Context, tenant domain.TenantID, id domain.DiscrepancyID) (domain.Subject, error)
 	// InTurn runs work while no node runs other work for the tenant's processor, or fails with domain.ErrImporting.
-	InTurn(ctx context.Context, tenant domain.TenantID, processor domain.Processor, work func() error) error
+	// Work that loses its turn is stopped, and the next waits for as long as its aftermath can last.
+	InTurn(ctx context.Context, tenant domain.TenantID, processor domain.Processor, aftermath time.Duration, work func(context.Context) error) error
 	// Lookalikes visits every line of a processor's that has one of the likenesses.
 	Lookalikes(ctx context.Context, tenant domain.TenantID, processor domain.Processor, like []domain.Likeness, visit func(domain.Line)) error
 	// Strays looks at up to limit open discrepancies after a position, and says how far it got.

@@ -53,14 +53,20 @@ var ErrTaken = errors.New("the lock is taken")
 // Alone runs long work, which uses other connections of the pool, unless the lock stays
 // taken for patience. Its holder is never evicted, and loses it by disconnecting.
 func Alone(ctx context.Context, pool *pgxpool.Pool, lock Lock, patience time.Duration, work func() error) error {
-	turn, err := pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: lock.begin(patience)})
-	if StateOf(err) == LockNotAvailable {
-		return ErrTaken
-	} else if err != nil {
+	turn, err := lock.take(ctx, pool, patience)
+	if err != nil {
 		return err
 	}
 	defer func() { _ = turn.Rollback(context.WithoutCancel(ctx)) }() // it wrote nothing
 	return work()
+}
+
+func (l Lock) take(ctx context.Context, pool *pgxpool.Pool, patience time.Duration) (pgx.Tx, error) {
+	held, err := pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: l.begin(patience)})
+	if StateOf(err) == LockNotAvailable {
+		return nil, ErrTaken
+	}
+	return held, err
 }
 
 func (l Lock) begin(patience time.Duration) string {
