@@ -179,23 +179,21 @@ func TestAPayPalFileIsHeldToItsCounts(t *testing.T) {
 	}
 }
 
-func TestAPayPalFileThatIsCutAnywhereIsRefused(t *testing.T) {
+func TestAPayPalFileThatIsCutAnywhereIsRefusedOrUnconfirmed(t *testing.T) {
 	t.Parallel()
 	const whole = "FH,01\nSH\nCH,Transaction ID,Transaction Event Code,Transaction Completion Date,Transaction Debit or Credit," +
 		"Gross Transaction Amount,Gross Transaction Currency,Fee Debit or Credit,Fee Amount\n" +
 		"SB,TX1,T0006,2027/01/15,CR,5000,USD,DR,175\nSB,TX2,T0006,2027/01/15,CR,6000,USD,DR,204\nSC,2\nFF,2"
-	for size := range strings.Index(whole, "FF") + 1 {
-		_, err := read(whole[:size], settlement.Options{})
-		require.ErrorAs(t, err, new(*settlement.Error), whole[:size])
+	all := mustRead(t, whole)
+	for size := range len(whole) + 1 {
+		file, err := settlement.Open(strings.NewReader(whole), int64(size), settlement.Options{})
+		if err == nil {
+			assert.Equal(t, size == len(whole), file.Completeness == settlement.Confirmed, whole[:size])
+			assert.Subset(t, all, mustRead(t, whole[:size]), whole[:size])
+		}
 	}
-	excerpt := whole[strings.Index(whole, "CH"):strings.Index(whole, "SC")]
-	for text, want := range map[string]settlement.Completeness{whole: settlement.Confirmed, excerpt: settlement.Unconfirmed} {
-		file, err := settlement.Open(strings.NewReader(text), int64(len(text)), settlement.Options{})
-		require.NoError(t, err)
-		assert.Equal(t, want, file.Completeness)
-	}
-	_, err := read(excerpt[:strings.Index(excerpt, "175")+2], settlement.Options{})
-	assert.ErrorContains(t, err, `line 2: the file ends in the column "Fee Amount"`)
+	_, err := read(whole[:strings.Index(whole, "175")+2], settlement.Options{})
+	assert.ErrorContains(t, err, `line 4: the file ends in the column "Fee Amount"`)
 }
 
 func TestAConversionIsGivenInOneWay(t *testing.T) {

@@ -45,6 +45,8 @@ type tally struct {
 	movements int
 	// open has the number of movements before each header that awaits its count.
 	open map[string]int
+	// footed is set once the file has shown that it is one with footers.
+	footed bool
 	// whole is set if the last row so far is FF, and agrees with the file.
 	whole          bool
 	lastIsMovement bool
@@ -72,6 +74,8 @@ func (t *tally) note(r *row) error {
 	}
 	if strings.HasSuffix(note, "H") {
 		t.open[note] = t.movements
+	} else if note != "" {
+		t.footed = true
 	}
 	before, counts := t.open[payPalCounts[note]]
 	if !counts {
@@ -88,10 +92,9 @@ func (t *tally) note(r *row) error {
 	return nil
 }
 
-// end refuses a file that begins as a download does and does not end as one. An excerpt has neither row.
 func (t *tally) end() error {
-	if _, unended := t.open["FH"]; unended {
-		return &Error{Cause: "the file is cut off before its footer FF; download it again, or remove its row FH if it is meant as an excerpt"}
+	if _, unended := t.open["FH"]; unended && t.footed {
+		return &Error{Cause: "the file is cut off before its footer FF; download it again"}
 	}
 	return nil
 }

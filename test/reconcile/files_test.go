@@ -244,7 +244,7 @@ func commandLine(t *testing.T, s *shop) {
 	assert.Contains(t, s.in.Run(t, append(args, "--dates", "dmy", "--dry-run")...), "Nothing was stored")
 	assert.Regexp(t, `matched +1 +10\.00`, s.in.Run(t, append(args, "--dates", "dmy")...))
 
-	footless := "CH,Transaction ID,Transaction Event Code,Transaction Completion Date,Transaction Debit or Credit," +
+	footless := "FH,01\nCH,Transaction ID,Transaction Event Code,Transaction Completion Date,Transaction Debit or Credit," +
 		"Gross Transaction Amount,Gross Transaction Currency,Fee Debit or Credit,Fee Amount\nSB,TX1,T0400,2027/01/15,DR,500,USD,,\n"
 	assert.Contains(t, s.Send(upload("external", "FH,01\n"+footless)).Body, "cut off before its footer")
 	require.NoError(t, os.WriteFile(path, []byte(footless), 0o600))
