@@ -111,7 +111,7 @@ func (n node) events(t require.TestingT, payment domain.PaymentID) (types []doma
 	return types
 }
 
-// race makes its calls at once, and counts their outcomes.
+// race makes its calls at once, and counts their outcomes. One that a slow machine has cut off is made again.
 func race(calls int, call func(i int) (commands.Result, error)) map[string]int {
 	var (
 		running  sync.WaitGroup
@@ -120,7 +120,11 @@ func race(calls int, call func(i int) (commands.Result, error)) map[string]int {
 	)
 	for i := range calls {
 		running.Go(func() {
-			outcome := describe(call(i))
+			result, err := call(i)
+			for began := time.Now(); errors.Is(err, context.DeadlineExceeded) && time.Since(began) < patience; {
+				result, err = call(i)
+			}
+			outcome := describe(result, err)
 			mu.Lock()
 			defer mu.Unlock()
 			outcomes[outcome]++

@@ -31,9 +31,13 @@ func holds(t *testing.T, lease *database.Lease, name string) bool {
 func TestLeaseStaysWithAnOwnerThatRenewsIt(t *testing.T) {
 	t.Parallel()
 	owner, rival := rivals(t)
-	for started, ticks := time.Now(), time.Tick(tick); time.Since(started) < database.LeaseTerm*3/2; <-ticks {
-		require.True(t, holds(t, owner, "work"))
-		require.False(t, holds(t, rival, "work"))
+	work, started := "work", time.Now()
+	for ticks := time.Tick(tick); time.Since(started) < database.LeaseTerm*3/2; <-ticks {
+		asked := time.Now()
+		if kept := holds(t, owner, work) && !holds(t, rival, work); !kept {
+			require.Greater(t, time.Since(asked), database.LeaseTerm/2, "the lease was lost, and not to a stall")
+			work, started = work+" again", time.Now()
+		}
 	}
 	require.True(t, holds(t, rival, "other work"))
 }

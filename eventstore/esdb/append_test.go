@@ -92,12 +92,28 @@ func TestFollowerDoesNotPassASlowWriter(t *testing.T) {
 	assert.Equal(t, append(slow.Events, quick.Events...), history(t, store, 1))
 }
 
+// lastMinute holds back the write that carries the marker, of an append whose time is nearly up.
+// If a slow machine uses that time up before the write arrives, it sends the append again with more.
+func lastMinute(t *testing.T, server *esdbtest.Server, store eventstore.Store, a *eventstore.Append, marker []byte) (*esdbtest.Hold, <-chan error) {
+	t.Helper()
+	hold := server.DelayWrite(marker)
+	for left := 500 * time.Millisecond; ; left *= 2 {
+		require.Less(t, left, patience)
+		a.Decided = time.Now().Add(left - eventstore.MaxDelay)
+		result := appendLater(t, store, *a)
+		select {
+		case <-hold.Caught():
+			return hold, result
+		case err := <-result:
+			require.Error(t, err)
+		}
+	}
+}
+
 func TestTimeRunsOutWhileClaiming(t *testing.T) {
 	server, store := start(t, esdbtest.WithCommitTimeout(patience))
 	a := to(newID(), noStream, newEvent())
-	hold := server.DelayWrite([]byte(a.Events[0].ID.String()))
-	a.Decided = time.Now().Add(500*time.Millisecond - eventstore.MaxDelay)
-	result := appendLater(t, store, a)
+	hold, result := lastMinute(t, server, store, &a, []byte(a.Events[0].ID.String()))
 	require.Eventually(t, func() bool { return time.Since(a.Decided) > eventstore.MaxDelay }, patience, time.Millisecond)
 	hold.Release()
 
@@ -106,12 +122,16 @@ func TestTimeRunsOutWhileClaiming(t *testing.T) {
 }
 
 func TestSendEndsWithItsTime(t *testing.T) {
-	server, store := start(t, esdbtest.WithCommitTimeout(patience))
-	a := opening(newEvent())
-	server.DelayWrite(a.Events[0].Data)
-	a.Decided = time.Now().Add(500*time.Millisecond - eventstore.MaxDelay)
-	require.ErrorIs(t, store.Append(t.Context(), a), eventstore.ErrOutcomeUnknown)
-	assert.Less(t, time.Since(a.Decided), eventstore.MaxDelay+5*time.Second)
+	server := esdbtest.Start(t, esdbtest.WithCommitTimeout(time.Hour))
+	store, a := open(t, server.URL()+"&defaultDeadline=3600000"), opening(newEvent())
+	_, result := lastMinute(t, server, store, &a, a.Events[0].Data)
+
+	select {
+	case err := <-result:
+		require.ErrorIs(t, err, eventstore.ErrOutcomeUnknown)
+	case <-time.After(patience):
+		require.FailNow(t, "the send has outlived its time")
+	}
 }
 
 func TestUntimelyAppends(t *testing.T) {

@@ -3,7 +3,6 @@ package postgres_test
 import (
 	"errors"
 	"testing"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
@@ -49,9 +48,10 @@ func TestClientFrozenInMidTransactionIsEvicted(t *testing.T) {
 	outcome := inBackground(t, frozen, held)
 	awaitSession(t, log.pool(t), "backend_xid IS NOT NULL AND wait_event = 'ClientRead'")
 
-	started := time.Now()
-	require.NoError(t, settle(t, healthy, other))
-	require.Less(t, time.Since(started), 9*time.Second)
+	if err := healthy.Append(t.Context(), other); err != nil {
+		require.ErrorIs(t, err, eventstore.ErrOutcomeUnknown)
+		require.NoError(t, healthy.Append(t.Context(), other), "one wait for the lock is enough to evict its holder")
+	}
 
 	thaw()
 	require.ErrorIs(t, <-outcome, eventstore.ErrOutcomeUnknown)

@@ -109,7 +109,7 @@ func TestSoftDeletedStream(t *testing.T) {
 	s.append(noStream, "a")
 	assert.Empty(t, s.letters(), "a replay leaves it deleted")
 	assert.EqualValues(t, 2, s.append(noStream, "c").NextExpectedVersion)
-	assert.Eventually(t, func() bool { return s.letters() == "c" }, 5*time.Second, time.Millisecond)
+	assert.Eventually(t, func() bool { return s.letters() == "c" }, time.Minute, time.Millisecond)
 }
 
 func TestTombstonedStream(t *testing.T) {

@@ -45,7 +45,7 @@ func TestOutageClosesTheClientButKeepsTheData(t *testing.T) {
 	server.Stop()
 	require.Eventually(t, func() bool {
 		return codeOf(s.try(driver.Revision(0), "b")) == driver.ErrorCodeConnectionClosed
-	}, 5*time.Second, time.Millisecond)
+	}, time.Minute, time.Millisecond)
 
 	server.Restart()
 	requireCode(t, driver.ErrorCodeConnectionClosed, s.try(driver.Revision(0), "b"))

@@ -3,7 +3,6 @@ package netfault
 import (
 	"bytes"
 	"context"
-	"io"
 	"iter"
 	"net"
 	"sync"
@@ -16,6 +15,8 @@ const (
 	// gatherTime is how long the rest of a write is given to arrive. TCP keeps no
 	// boundaries, so whatever follows a marker this closely is the same write.
 	gatherTime = 100 * time.Millisecond
+	// gatherSteps divide that time, so that a stalled machine loses only one of them.
+	gatherSteps = 10
 )
 
 // link is one client's connection and its twin to the server. When either
@@ -63,10 +64,13 @@ func (l *link) forwardRequests() {
 
 // gather returns the whole write that begins with first.
 func (l *link) gather(first []byte) []byte {
-	_ = l.client.SetReadDeadline(time.Now().Add(gatherTime))
-	write, _ := io.ReadAll(io.MultiReader(bytes.NewReader(first), l.client))
+	write := bytes.NewBuffer(bytes.Clone(first))
+	for range gatherSteps {
+		_ = l.client.SetReadDeadline(time.Now().Add(gatherTime / gatherSteps))
+		_, _ = write.ReadFrom(l.client)
+	}
 	_ = l.client.SetReadDeadline(time.Time{})
-	return write
+	return write.Bytes()
 }
 
 func (l *link) forwardReplies() {

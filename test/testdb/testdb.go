@@ -35,6 +35,10 @@ func Main(m *testing.M) { os.Exit(Run(m)) }
 // Run runs the tests and returns their exit code. They share one throwaway
 // cluster, which starts when first needed and is removed however they end.
 func Run(m *testing.M) int {
+	// A stalled machine must not fail a connection, here or in the programs that the tests start.
+	if err := os.Setenv("PGCONNECT_TIMEOUT", fmt.Sprint(timeout.Seconds())); err != nil {
+		panic(err)
+	}
 	cluster = newKeeper()
 	code := m.Run()
 	if err := cluster.dismiss(); err != nil {

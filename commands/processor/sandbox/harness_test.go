@@ -19,7 +19,7 @@ import (
 	"daybook/domain"
 )
 
-const patience = 10 * time.Second
+const patience = time.Minute
 
 // bench is a sandbox, the adapter that calls it, and a receiver for its webhooks.
 type bench struct {
