@@ -54,9 +54,13 @@ func TestATenantMovesToTheOtherStoreAndBack(t *testing.T) {
 // letTwoLapse returns once two authorizations have been made, and then both expired.
 func (s shop) letTwoLapse() {
 	s.t.Helper()
-	lapsing := domain.CreatePayment{Amount: 1000, Capture: domain.CaptureManual, ExpiresAt: new(time.Now().Add(3 * time.Second))}
-	s.Batch(rig.Create("one", lapsing), rig.Create("two", lapsing))
-	rig.Await(s.t, "both expiries", func() bool { return len(s.Events("type=payment.expired")) == 2 })
+	for life, made := 3*time.Second, false; !made; life *= 2 { // a slow request outlives a short one
+		require.Less(s.t, life, rig.Patience)
+		lapsing := domain.CreatePayment{Amount: 1000, Capture: domain.CaptureManual, ExpiresAt: new(time.Now().Add(life))}
+		answers := s.Batch(rig.Create("one"+life.String(), lapsing), rig.Create("two"+life.String(), lapsing))
+		made = answers[0].Status == http.StatusCreated && answers[1].Status == http.StatusCreated && len(s.Payments("status=authorized")) >= 2
+	}
+	rig.Await(s.t, "the expiries", func() bool { return len(s.Payments("status=authorized")) == 0 })
 }
 
 func TestAnInterruptedImportIsLeftAloneAndResumes(t *testing.T) {
@@ -74,8 +78,8 @@ func TestAnInterruptedImportIsLeftAloneAndResumes(t *testing.T) {
 	assert.Equal(t, "unauthorized", s.on(in, neighbour.node).Send(rig.Get("/v1/events")).Code, "nothing of a bad file is stored")
 
 	// The database fails when the import reaches the last expiry, which leaves an authorization lapsed and open.
-	expired := s.Events("type=payment.expired")[1]
-	sql(t, in, fmt.Sprintf("ALTER TABLE daybook.events ADD CONSTRAINT outage CHECK (id <> '%s')", expired.ID))
+	expiries := s.Events("type=payment.expired")
+	sql(t, in, fmt.Sprintf("ALTER TABLE daybook.events ADD CONSTRAINT outage CHECK (id <> '%s')", expiries[len(expiries)-1].ID))
 	assert.Contains(t, in.Fail(t, "audit", "import", export), "resumes")
 	sql(t, in, "ALTER TABLE daybook.events DROP CONSTRAINT outage")
 	s = s.on(in, neighbour.node)
@@ -83,7 +87,7 @@ func TestAnInterruptedImportIsLeftAloneAndResumes(t *testing.T) {
 	assert.NotEmpty(t, s.Payments("status=authorized"))
 	assert.Empty(t, s.Events("type=checkpoint.published"))
 	early := rig.Sale("early", 1000)
-	assert.Equal(t, http.StatusServiceUnavailable, s.Send(early).Status)
+	assert.Equal(t, http.StatusServiceUnavailable, s.Once(early).Status)
 	assert.Contains(t, in.Fail(t, "keys", "create", "--tenant", s.tenant.Name, "--role", "read", "--name", "early"), "has not finished")
 	assert.Contains(t, in.Fail(t, "keys", "revoke", string(s.tenant.Key)), "has not finished")
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"daybook/domain"
 	"daybook/eventstore"
 	"daybook/eventstore/esdb"
 	"daybook/eventstore/postgres"
@@ -23,7 +24,7 @@ import (
 
 const (
 	scanSize = 2000
-	// stillness outlasts the sandbox's late behaviours, the operator's round and the next checkpoint.
+	// stillness outlasts the sandbox's late behaviours and the operator's round.
 	stillness = 700 * time.Millisecond
 )
 
@@ -84,6 +85,12 @@ func (f *follower) catchUp(ctx context.Context) (moved bool, err error) {
 	return f.ledger.Events() > before, err
 }
 
+// signed reports whether the last event is a checkpoint of all the others, after which no more is due.
+func (f *follower) signed(ctx context.Context) bool {
+	_, err := f.store.Get(ctx, domain.CheckpointSubject(domain.TenantID(f.tenant), int64(f.ledger.Events()-1)).Stream)
+	return err == nil
+}
+
 // scan visits the events from a position to the head, and returns how far it got.
 func scan(ctx context.Context, store eventstore.Store, after eventstore.Position, visit func([]byte)) (eventstore.Position, error) {
 	head, err := store.Head(ctx)
@@ -101,22 +108,24 @@ func scan(ctx context.Context, store eventstore.Store, after eventstore.Position
 
 // awaitStillness returns once the log shows no work left, and has stopped growing.
 func (c *campaign) awaitStillness() {
-	began, changed := time.Now(), time.Now()
+	began, looked, still := time.Now(), time.Now(), time.Duration(0)
 	c.await("the log to stand still", func() bool {
 		waiting, cancel := context.WithTimeout(c.t.Context(), retryPause)
 		defer cancel()
 		hushed := c.sandbox.AwaitWebhooks(waiting) == nil
 		moved, err := c.follower.catchUp(c.t.Context())
 		left := c.follower.ledger.Unfinished(time.Now().Add(time.Hour))
-		if moved || err != nil || !hushed || len(left) > 0 {
-			changed = time.Now()
+		// A stall counts for little, since nothing could happen during it.
+		still, looked = still+min(time.Since(looked), retryPause), time.Now()
+		if moved || err != nil || !hushed || len(left) > 0 || !c.follower.signed(c.t.Context()) {
+			still = 0
 		}
 		if time.Since(began) > rig.Patience*3/4 {
 			for _, work := range left {
 				c.verdict.Violate(checker.Ended, "%s is left over", work)
 			}
 		}
-		return time.Since(changed) > stillness
+		return still > stillness
 	})
 }
 

@@ -117,12 +117,13 @@ func TestHistoryIsLinearizable(t *testing.T) {
 
 		history, began := make([]porcupine.Operation, clients*calls), time.Now()
 		var running errgroup.Group
-		for share := range slices.Chunk(history, calls) {
+		for client := range clients {
+			share, random := history[client*calls:][:calls], rand.New(rand.NewPCG(1, uint64(client)))
 			running.Go(func() error {
 				for i := range share {
-					c := []call{command{rand.N(keys)}, command{rand.N(keys)}, readPayment{}, readBalance{}}[rand.N(4)]
+					c := []call{command{random.IntN(keys)}, command{random.IntN(keys)}, readPayment{}, readBalance{}}[random.IntN(4)]
 					called := time.Since(began)
-					outcome, err := c.perform([]member{a, b}[rand.N(2)].shop, payment)
+					outcome, err := c.perform([]member{a, b}[random.IntN(2)].shop, payment)
 					if err != nil {
 						return err
 					}

@@ -53,7 +53,7 @@ func (m member) check(natsURL string, options ...nats.Option) {
 	m.shop.CheckStream(natsURL, options...)
 }
 
-func (m member) ready() bool { return m.shop.Send(rig.Get("/readyz")).Status == http.StatusOK }
+func (m member) ready() bool { return m.shop.Once(rig.Get("/readyz")).Status == http.StatusOK }
 
 // inspector looks into the database behind the nodes' backs.
 type inspector struct {

@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"net"
 	"os"
 	"regexp"
 	"strings"
@@ -55,24 +54,19 @@ type natsServer struct {
 
 func startNATSCluster(t *testing.T, size int) natsCluster {
 	t.Helper()
-	// Each server must be told the others' ports, so each port is held until its server starts.
-	ports, routes := make([]net.Listener, size), make([]string, size)
-	for i := range ports {
-		var err error
-		ports[i], err = new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-		require.NoError(t, err)
-		routes[i] = "nats://" + ports[i].Addr().String()
+	routes := make([]string, size) // each server must be told the others' ports
+	for i := range routes {
+		routes[i] = "nats://" + rig.ReservePort(t).String()
 	}
 	self, err := os.Executable()
 	require.NoError(t, err)
 
 	cluster := natsCluster{}
-	for i, port := range ports {
+	for i, route := range routes {
 		name, s := fmt.Sprint("nats-", i), newService(t)
 		s.account = nil
-		require.NoError(t, port.Close())
 		s.serve(self, natsServerCommand, "--name", name, "--addr", "127.0.0.1", "--port", "-1", "--user", natsUser, "--pass", natsPassword,
-			"--jetstream", "--store_dir", s.dir, "--cluster_name", "test", "--cluster", routes[i], "--routes", strings.Join(routes, ","))
+			"--jetstream", "--store_dir", s.dir, "--cluster_name", "test", "--cluster", route, "--routes", strings.Join(routes, ","))
 		t.Cleanup(func() { s.end(syscall.SIGKILL) })
 		rig.Await(t, "NATS to listen", func() bool {
 			require.False(t, s.exited(), "the server has ended")

@@ -29,7 +29,7 @@ func TestEventStoreOutage(t *testing.T) {
 		up()
 
 		traffic.finish()
-		require.True(t, a.ready())
+		rig.Await(t, "the node to be ready", a.ready)
 		b.check(in.NATSURL)
 	})
 }
@@ -97,7 +97,7 @@ func TestNothingIsAcknowledgedWhileTheStandbyIsAway(t *testing.T) {
 	sale := rig.Sale("unreplicated", 1000)
 	// The first try lasts until the node gives up on its commit. The second must not find that commit.
 	for _, node := range []member{a, b} {
-		require.Equal(t, http.StatusServiceUnavailable, node.shop.Send(sale).Status)
+		require.Equal(t, http.StatusServiceUnavailable, node.shop.Once(sale).Status)
 	}
 	require.True(t, inspect(t, primary.url()).ask("SELECT count(*) = 1 FROM pg_stat_activity WHERE wait_event = 'SyncRep' AND query LIKE '%daybook.append(%'"))
 

@@ -63,9 +63,11 @@ func TestInChromium(t *testing.T) {
 		b.load(b.press("Resolve"))
 		b.do(b.choose("failed"), b.fill("reason", "Not in the processor's records"))
 		// A script does the clicking, since the protocol holds back input while a page is loading.
-		evaluate[int](b, `{ const click = () => document.querySelector("button.primary").click(); setTimeout(() => { click(); setTimeout(click, 500) }) }`)
-		rig.Await(t, "the second click", func() bool { return sent.Load() == 2 })
+		// A click can cancel one that is slow to leave, so it goes on, ever more slowly, until the page is gone.
+		evaluate[int](b, `{ const click = wait => { document.querySelector("button.primary").click(); setTimeout(click, wait, 2 * wait) }; setTimeout(click, 0, 500) }`)
+		rig.Await(t, "the second click", func() bool { return sent.Load() >= 2 })
 		b.do(chromedp.WaitVisible(chromedp.CSS("[role=status]")))
+		b.await(`document.readyState == "complete"`)
 
 		assert.Equal(t, "Sale of 1,234.50 USD Failed", b.text("h1"))
 		assert.Contains(t, b.text("[role=status]"), "Resolution recorded.")
@@ -156,7 +158,7 @@ func TestInChromium(t *testing.T) {
 		b.do(chromedp.KeyEvent("\t"))
 		assert.Equal(t, "Skip to the page", b.text(":focus"))
 		b.do(chromedp.KeyEvent("\r"))
-		assert.Equal(t, "main", evaluate[string](b, "document.activeElement.id"))
+		b.await(`document.activeElement.id == "main"`)
 
 		b.do(chromedp.EmulateViewport(360, 740))
 		for _, path := range []string{"", "payments", "search?q=order+1", "settlements/upload", "audit"} {

@@ -99,6 +99,12 @@ func evaluate[T any](b tab, format string, args ...any) T {
 	return result
 }
 
+// await returns once a script's condition holds.
+func (b tab) await(condition string) {
+	b.t.Helper()
+	rig.Await(b.t, condition, func() bool { return evaluate[bool](b, "%s", condition) })
+}
+
 // texts returns what each element that matches shows, with single spaces.
 func (b tab) texts(selector string) []string {
 	b.t.Helper()

@@ -19,6 +19,8 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
+const outOfDate = "These figures are out of date."
+
 // site is a node with a sandbox, which the subtests of one test share.
 type site struct {
 	*rig.Installation
@@ -67,9 +69,19 @@ func signedIn(t *testing.T, node *rig.Node, key domain.KeySecret) *user {
 	return u
 }
 
-func (u *user) send(method, path string, header http.Header, body io.Reader) answer {
+// send outlasts a stall, which the overview shows as old figures and other pages as a 503.
+func (u *user) send(method, path string, header http.Header, body string) (a answer) {
 	u.t.Helper()
-	request, err := http.NewRequestWithContext(u.t.Context(), method, u.base+path, body)
+	rig.Outlast(func() bool {
+		a = u.sendOnce(method, path, header.Clone(), body)
+		return a.status == http.StatusServiceUnavailable || strings.Contains(a.body, outOfDate)
+	})
+	return a
+}
+
+func (u *user) sendOnce(method, path string, header http.Header, body string) answer {
+	u.t.Helper()
+	request, err := http.NewRequestWithContext(u.t.Context(), method, u.base+path, strings.NewReader(body))
 	require.NoError(u.t, err)
 	request.Header = header
 	response, err := u.http.Do(request)
@@ -82,7 +94,7 @@ func (u *user) send(method, path string, header http.Header, body io.Reader) ans
 
 func (u *user) get(path string) answer {
 	u.t.Helper()
-	return u.send(http.MethodGet, path, http.Header{}, nil)
+	return u.send(http.MethodGet, path, http.Header{}, "")
 }
 
 func (u *user) post(path string, form url.Values, headers ...string) answer {
@@ -92,7 +104,7 @@ func (u *user) post(path string, form url.Values, headers ...string) answer {
 		name, value, _ := strings.Cut(line, ": ")
 		header.Set(name, value)
 	}
-	return u.send(http.MethodPost, path, header, strings.NewReader(form.Encode()))
+	return u.send(http.MethodPost, path, header, form.Encode())
 }
 
 func paymentPage(id domain.PaymentID) string { return "/console/payments/" + id.String() }

@@ -54,7 +54,7 @@ func checkCookie(t *testing.T, s site, tenant rig.Tenant) {
 	assert.Equal(t, "no-store", page.header.Get("Cache-Control"))
 	assert.Contains(t, page.header.Get("Content-Security-Policy"), "default-src 'none'")
 	assert.Contains(t, page.header.Get("Content-Security-Policy"), "frame-ancestors 'none'")
-	assert.Equal(t, http.StatusUnauthorized, u.send(http.MethodGet, "/v1/payments", http.Header{"Cookie": {cookie.Name + "=" + cookie.Value}}, nil).status)
+	assert.Equal(t, http.StatusUnauthorized, u.send(http.MethodGet, "/v1/payments", http.Header{"Cookie": {cookie.Name + "=" + cookie.Value}}, "").status)
 
 	u.post("/console/sign-out", nil)
 	assert.Equal(t, http.StatusSeeOther, u.get("/console/payments").status)
@@ -181,7 +181,7 @@ func (u *user) upload(file string) answer {
 	require.NoError(u.t, err)
 	fmt.Fprint(part, file)
 	require.NoError(u.t, form.Close())
-	return u.send(http.MethodPost, "/console/settlements/upload", http.Header{"Content-Type": {form.FormDataContentType()}}, &body)
+	return u.send(http.MethodPost, "/console/settlements/upload", http.Header{"Content-Type": {form.FormDataContentType()}}, body.String())
 }
 
 func checkBadFiles(t *testing.T, s site, tenant rig.Tenant) {
@@ -242,7 +242,7 @@ func checkLists(t *testing.T, s site, tenant rig.Tenant) {
 	csv := u.get("/console/accounts/main?currency=USD&format=csv")
 	assert.Equal(t, "attachment; filename=main.csv", csv.header.Get("Content-Disposition"))
 	assert.Equal(t, u.send(http.MethodGet, "/v1/accounts/main/entries?currency=USD",
-		http.Header{"Authorization": {"Bearer " + string(tenant.Key)}, "Accept": {"text/csv"}}, nil).body, csv.body)
+		http.Header{"Authorization": {"Bearer " + string(tenant.Key)}, "Accept": {"text/csv"}}, "").body, csv.body)
 	assert.Equal(t, http.StatusNotFound, u.get("/console/accounts/nobody?format=csv").status)
 }
 
@@ -273,12 +273,12 @@ func TestTheOverviewShowsThatTheReadModelsAreBehind(t *testing.T) {
 	node, tenant := in.Start(t), in.NewTenant(t)
 	shop, u := node.Client(t, tenant.Key), signedIn(t, node, tenant.Key)
 	shop.Must(rig.Sale("seen", 1000))
-	assert.NotContains(t, u.get("/console/").text(), "out of date")
+	assert.NotContains(t, u.get("/console/").text(), outOfDate)
 
 	holdReadModels(t, in)
 	shop.Must(rig.Sale("unseen", 1000))
-	text := u.get("/console/").text()
-	assert.Contains(t, text, "These figures are out of date.")
+	text := u.sendOnce(http.MethodGet, "/console/", http.Header{}, "").text()
+	assert.Contains(t, text, outOfDate)
 	assert.Contains(t, text, "Read models 1 behind")
 	assert.Contains(t, text, "main 10.00")
 }

@@ -134,7 +134,7 @@ func TestLogOutage(t *testing.T) {
 		s := newShop(t, in, proxied.Start(t))
 		proxy.Down()
 		for _, request := range []rig.Request{rig.Sale("order", 1000), rig.Get("/readyz")} {
-			requireProblem(t, s.Send(request), http.StatusServiceUnavailable, "unavailable")
+			requireProblem(t, s.Once(request), http.StatusServiceUnavailable, "unavailable")
 		}
 		s.Must(rig.Get("/healthz"))
 

@@ -74,7 +74,7 @@ func TestUnknownEventVersionIsNeverSkipped(t *testing.T) {
 
 		s.node.AwaitLog(t, unknown.String())
 		s.Must(rig.Refund("return", id, 300))
-		requireProblem(t, s.Send(rig.Get("/v1/balances")), http.StatusServiceUnavailable, "unavailable")
+		requireProblem(t, s.Once(rig.Get("/v1/balances")), http.StatusServiceUnavailable, "unavailable")
 		assert.EqualValues(t, 1000, s.Balances("account=main&consistency=eventual")[0].Balance.Int64())
 	})
 }

@@ -55,8 +55,7 @@ func TestAlertsPassTheirTestsAndHaveRunbooks(t *testing.T) {
 func TestAlertsAndDocsNameTheMetricsThatExist(t *testing.T) {
 	t.Parallel()
 	m := startMonitored(t, rig.Install(t, rig.Postgres))
-	m.reaches(t, map[string]float64{`follower_healthy{follower="relay"}`: 1})
-	page, rules := m.page(t), readDoc(t, "monitoring/alerts.yml")
+	page, rules := m.wholePage(t), readDoc(t, "monitoring/alerts.yml")
 	promtool(t, page, "check", "metrics")
 
 	assert.Subset(t, findAll(`(?m)^(daybook_\w+)`, page), findAll(`(daybook_\w+)`, rules))

@@ -57,11 +57,19 @@ func fetch(t *testing.T, client *http.Client, url string) string {
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
 	require.NoError(t, err)
-	response, err := client.Do(request)
-	require.NoError(t, err)
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	require.NoError(t, err)
-	require.Equal(t, http.StatusOK, response.StatusCode, string(body))
+	var (
+		status int
+		body   []byte
+	)
+	rig.Outlast(func() bool {
+		response, err := client.Do(request)
+		require.NoError(t, err)
+		defer response.Body.Close()
+		body, err = io.ReadAll(response.Body)
+		require.NoError(t, err)
+		status = response.StatusCode
+		return status == http.StatusServiceUnavailable
+	})
+	require.Equal(t, http.StatusOK, status, string(body))
 	return string(body)
 }

@@ -18,7 +18,7 @@ import (
 func TestCommandsMoveTheirMetrics(t *testing.T) {
 	rig.EachStore(t, func(t *testing.T, in *rig.Installation) {
 		m := startMonitored(t, in)
-		shop, atStart := m.Client(t, in.NewTenant(t).Key), m.scrape(t)
+		shop, atStart := m.Client(t, in.NewTenant(t).Key), seriesOn(t, m.wholePage(t))
 
 		var payment domain.PaymentID
 		m.rises(t, func() { payment = shop.Must(rig.Sale("order", 1000)).Payment.ID },
@@ -35,8 +35,7 @@ func TestCommandsMoveTheirMetrics(t *testing.T) {
 			`follower_lag{follower="read_model:payments"}`: 0, `follower_lag{follower="relay"}`: 0, `follower_healthy{follower="relay"}`: 1,
 		})
 		assert.Equal(t, in.EventStoreURL == "", atEnd["commit_batch_size_sum"] > 0, "only PostgreSQL commits in batches")
-		assert.Subset(t, append(slices.Collect(maps.Keys(atStart)), `follower_lag{follower="relay"}`), slices.Collect(maps.Keys(atEnd)),
-			"traffic makes no new series")
+		assert.Subset(t, slices.Collect(maps.Keys(atStart)), slices.Collect(maps.Keys(atEnd)), "traffic makes no new series")
 	})
 }
 
@@ -53,10 +52,12 @@ func TestProcessorsMoveTheirMetrics(t *testing.T) {
 	m.rises(t, func() { shop.Send(sale("slow", "stall=1m")) }, `processor_timeouts_total{kind="http"}`)
 	pay(t, shop, sale("slow", "stall=1m"))
 
+	require.Empty(t, shop.Operations("status=pending")) // a query brings the gauges up to date, and a scrape does not
 	var pending domain.OperationID
 	m.rises(t, func() { pending = shop.Send(sale("pending", "pending")).Operation.ID },
 		`open_operations{status="pending"}`, `stuck_operations{status="pending"}`, `oldest_open_operation_seconds{status="pending"}`)
 	m.rises(t, func() { shop.Send(sale("pending", "pending")) }, "in_progress_conflicts_total")
+	rig.Await(t, "the sandbox to have the sale", func() bool { return box.Operation(pending.String()).Puts > 0 })
 	require.NoError(t, box.Confirm(pending.String()))
 	require.NoError(t, box.AwaitWebhooks(t.Context()))
 	m.rises(t, func() {
@@ -64,6 +65,7 @@ func TestProcessorsMoveTheirMetrics(t *testing.T) {
 		require.NoError(t, err)
 	}, `webhook_replays_total{direction="in"}`)
 
+	rig.Await(t, "every sale to end", func() bool { return shop.Balance("main") == 3000 })
 	var unknown domain.OperationID
 	m.rises(t, func() { unknown = shop.Send(sale("unknowable", "unknowable")).Operation.ID },
 		`stuck_operations{status="unknown"}`, `oldest_open_operation_seconds{status="unknown"}`, "operations_needing_operator")
@@ -79,7 +81,7 @@ func TestProcessorsMoveTheirMetrics(t *testing.T) {
 func TestWebhooksMoveTheirMetrics(t *testing.T) {
 	t.Parallel()
 	in := rig.Install(t, rig.Postgres)
-	m := startMonitored(t, in, rig.AllowLoopback, "--webhook-retries", "1ms")
+	m := startMonitored(t, in, rig.AllowLoopback, "--webhook-retries", "1ms", "--webhook-timeout", "1m")
 	shop := m.Client(t, in.NewTenant(t).Key)
 	receiver := shop.Subscribe("payment.captured")
 
@@ -128,7 +130,7 @@ func TestFaultsShowInTheMetrics(t *testing.T) {
 	alter("daybook.webhook_deliveries", "ADD CONSTRAINT broken CHECK (false) NOT VALID")
 	alter("daybook_read.discrepancies", "RENAME resolved_at TO broken")
 	shop.Must(rig.Sale("order", 1000))
-	assert.Equal(t, http.StatusServiceUnavailable, shop.Send(rig.Get("/v1/payments")).Status)
+	assert.Equal(t, http.StatusServiceUnavailable, shop.Once(rig.Get("/v1/payments")).Status)
 	broken := m.reaches(t, health(0))
 	assert.Positive(t, broken[`follower_lag{follower="read_model:payments"}`])
 	assert.Positive(t, broken[`work_failures_total{work="webhook intake"}`])

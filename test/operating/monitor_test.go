@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,7 +14,10 @@ import (
 	"daybook/test/rig"
 )
 
-var servingMetrics = regexp.MustCompile(`"msg":"serving metrics","address":"([^"]+)"`)
+var (
+	servingMetrics = regexp.MustCompile(`"msg":"serving metrics","address":"([^"]+)"`)
+	unread         = regexp.MustCompile(`(?m)^daybook_(state_readable|follower_healthy)\{.*\} 0$`)
+)
 
 // monitor is a node with its metrics.
 type monitor struct {
@@ -32,11 +36,26 @@ func (m monitor) page(t *testing.T) string {
 	return fetch(t, http.DefaultClient, m.url)
 }
 
-// scrape returns each series' value, by its name and labels as the page spells them, less the prefix.
+// wholePage waits for one that lacks nothing, since a scrape leaves out what it cannot read in time.
+func (m monitor) wholePage(t *testing.T) (page string) {
+	t.Helper()
+	rig.Await(t, "a scrape to read everything", func() bool {
+		page = m.page(t)
+		return !unread.MatchString(page)
+	})
+	return page
+}
+
 func (m monitor) scrape(t *testing.T) map[string]float64 {
 	t.Helper()
+	return seriesOn(t, m.page(t))
+}
+
+// seriesOn returns each series' value, by its name and labels as the page spells them, less the prefix.
+func seriesOn(t *testing.T, page string) map[string]float64 {
+	t.Helper()
 	values := make(map[string]float64)
-	for line := range strings.Lines(m.page(t)) {
+	for line := range strings.Lines(page) {
 		if strings.HasPrefix(line, "#") {
 			continue
 		}
@@ -53,10 +72,13 @@ func (m monitor) scrape(t *testing.T) map[string]float64 {
 // rises requires the series to exist before they are provoked, and to be higher after.
 func (m monitor) rises(t *testing.T, provoke func(), series ...string) {
 	t.Helper()
-	before := m.scrape(t)
+	var before map[string]float64
+	rig.Await(t, fmt.Sprint(series, " to exist"), func() bool {
+		before = m.scrape(t)
+		return !slices.ContainsFunc(series, func(name string) bool { _, shown := before[name]; return !shown })
+	})
 	provoke()
 	for _, name := range series {
-		require.Contains(t, before, name)
 		rig.Await(t, name+" to rise", func() bool { return m.scrape(t)[name] > before[name] })
 	}
 }

@@ -2,16 +2,22 @@ package operating_test
 
 import (
 	"crypto/rand"
+	"math"
 	"net/http"
 	"net/url"
 	"os"
 	"syscall"
 	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"daybook/domain"
+	"daybook/eventstore/vault"
+	"daybook/test/netfault"
 	"daybook/test/rig"
 )
 
@@ -27,8 +33,7 @@ func TestSecretIsRotatedUnderTraffic(t *testing.T) {
 	receiver, verifierKey := shop.Subscribe("payment.captured"), shop.Must(rig.Get("/v1/audit/key")).Body
 
 	assert.Contains(t, old.Fail(t, "secret", "rotate"), "set DAYBOOK_NEW_SECRET")
-	assert.Contains(t, both.Fail(t, "secret", "rotate"), "a running node lacks the new secret")
-	forgotten.AwaitLog(t, "calling off a rotation")
+	requireObjection(t, both, forgotten)
 	old.Run(t, "keys", "list", "--tenant", tenant.Name)
 
 	forgotten.Signal(t, syscall.SIGSTOP)
@@ -52,6 +57,38 @@ func TestSecretIsRotatedUnderTraffic(t *testing.T) {
 		assert.True(t, call.SignedWith(receiver.Secret))
 	}
 	rig.Await(t, "every sale to be booked", func() bool { return shop.Balance("main") == domain.Amount(1000*(sales+1)) })
+}
+
+// requireObjection has a node call a rotation off. A stall could use up the
+// notice, so the statement that ends it is held back until the node has acted.
+func requireObjection(t *testing.T, in rig.Installation, objector *rig.Node) {
+	t.Helper()
+	db, err := pgx.Connect(t.Context(), in.DatabaseURL)
+	require.NoError(t, err)
+	defer db.Close(t.Context())
+
+	var proxy *netfault.Proxy
+	proxy, in.DatabaseURL = netfault.Postgres(t, in.DatabaseURL)
+	activating, resume := proxy.Stall([]byte("SET active = true"), math.MaxInt)
+	began, rotation := time.Now(), in.Spawn(t, "secret", "rotate")
+	rig.Await(t, "the notice to end", func() bool {
+		select {
+		case <-activating:
+			return true
+		default:
+			return false
+		}
+	})
+	assert.GreaterOrEqual(t, time.Since(began), vault.Notice)
+
+	objector.AwaitLog(t, "calling off a rotation")
+	rig.Await(t, "the new key to be withdrawn", func() (withdrawn bool) {
+		require.NoError(t, db.QueryRow(t.Context(), "SELECT bool_and(active) FROM daybook.vault_keys").Scan(&withdrawn))
+		return withdrawn
+	})
+	resume()
+	assert.Positive(t, rotation.Wait(t))
+	assert.Contains(t, rotation.Stderr(), "a running node lacks the new secret")
 }
 
 func TestPrivateSecretIsRotatedBesideItsServer(t *testing.T) {

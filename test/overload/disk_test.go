@@ -29,7 +29,7 @@ func TestADiskTooFullForTheLogsTable(t *testing.T) {
 		CREATE FUNCTION public.no_room() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM nextval('public.tries'); RAISE disk_full; END $$;
 		CREATE TRIGGER no_room BEFORE INSERT ON daybook.events FOR EACH ROW EXECUTE FUNCTION public.no_room()`)
 
-	requireComeBack(t, s.Send(rig.Sale("meanwhile", 10)), "unavailable")
+	requireComeBack(t, s.Once(rig.Sale("meanwhile", 10)), "unavailable")
 	assert.Equal(t, 1, fetch[int](t, db, "SELECT last_value FROM public.tries"), "it is refused without another try")
 	assert.True(t, s.Must(rig.Sale("before", 1)).Replayed)
 	assert.EqualValues(t, 1, s.Balance("main"))
@@ -55,19 +55,20 @@ func TestADiskTooFullForThePrivatePostgreSQLToRun(t *testing.T) {
 	s.await(rig.Sale("first", 1))
 
 	var acknowledged []rig.Request
-	for {
-		request := rig.Sale(fmt.Sprint("order-", len(acknowledged)), 1)
-		if answer := s.Send(request); answer.Status != http.StatusCreated {
-			requireComeBack(t, answer, "unavailable")
-			break
+	rig.Await(t, "the disk to fill", func() bool {
+		for len(acknowledged) < 5000 {
+			request := rig.Sale(fmt.Sprint("order-", len(acknowledged)), 1)
+			if answer := s.Once(request); answer.Status != http.StatusCreated {
+				requireComeBack(t, answer, "unavailable")
+				return strings.Contains(node.ReadData(t, "postgres/postgres.log"), "File too large") // or else the machine stalled
+			}
+			acknowledged = append(acknowledged, request)
 		}
-		acknowledged = append(acknowledged, request)
-		require.Less(t, len(acknowledged), 5000, "the disk never filled")
-	}
-	require.Contains(t, node.ReadData(t, "postgres/postgres.log"), "File too large")
+		return false
+	})
 	disk.limit(t, node, 16<<10)
 	node.AwaitLog(t, "the private PostgreSQL needs attention")
-	requireComeBack(t, s.Send(rig.Sale("meanwhile", 1)), "unavailable")
+	requireComeBack(t, s.Once(rig.Sale("meanwhile", 1)), "unavailable")
 
 	disk.lift(t)
 	s.await(rig.Sale(fmt.Sprint("order-", len(acknowledged)), 1))

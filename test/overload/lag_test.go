@@ -102,7 +102,7 @@ func TestReadModelsThatStandStillDoNotStopPayments(t *testing.T) {
 		})
 	}
 	rig.Await(t, "a refusal", func() bool {
-		neighbour.Must(rig.Sale("tenants take turns", 1))
+		require.Equal(t, http.StatusCreated, neighbour.Once(rig.Sale("tenants take turns", 1)).Status)
 		return refused.Load() > 0
 	})
 	require.NoError(t, load.Wait())

@@ -111,10 +111,15 @@ func (s shop) load(batch []byte) (outcomes, error) {
 	return counts, err
 }
 
-func (s shop) mustLoad(batch []byte) outcomes {
+// mustLoad outlasts a stall.
+func (s shop) mustLoad(batch []byte) (counts outcomes) {
 	s.t.Helper()
-	counts, err := s.load(batch)
-	require.NoError(s.t, err)
+	rig.Outlast(func() bool {
+		var err error
+		counts, err = s.load(batch)
+		require.NoError(s.t, err)
+		return counts[http.StatusServiceUnavailable] > 0
+	})
 	return counts
 }
 

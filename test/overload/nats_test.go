@@ -3,6 +3,7 @@ package overload_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
@@ -29,6 +30,7 @@ func TestAnOutageOfNATSIsLoggedOnceAndHoldsNothingBack(t *testing.T) {
 	in, broker := rig.Install(t, rig.Postgres), rig.StartNATS(t)
 	in.NATSURL = broker.URL()
 	broker.Stop()
+	began := time.Now()
 	s := newShop(t, in.Start(t), in.NewTenant(t).Key)
 	s.node.AwaitLog(t, "events are not reaching NATS")
 	for _, prefix := range []string{"a", "b", "c"} {
@@ -37,5 +39,7 @@ func TestAnOutageOfNATSIsLoggedOnceAndHoldsNothingBack(t *testing.T) {
 	}
 	broker.Restart(t)
 	s.node.AwaitLog(t, "events are reaching NATS again")
-	assert.LessOrEqual(t, strings.Count(s.node.Stderr(), "not reaching NATS")+strings.Count(s.node.Stderr(), "cannot connect to NATS"), 2)
+	outage, _, _ := strings.Cut(s.node.Stderr(), "events are reaching NATS again")
+	complaints, minutes := strings.Count(outage, "not reaching NATS")+strings.Count(outage, "cannot connect to NATS"), int(time.Since(began)/time.Minute)
+	assert.LessOrEqual(t, complaints, 2*(1+minutes), "each is repeated once a minute")
 }

@@ -15,7 +15,8 @@ import (
 )
 
 // timeout is short here, because nobody may send again before a dead node's attempt has run out.
-var timeout = []string{"--processor-timeout", "4s"}
+// A slow machine may then lose calls to it, which must not use up the budget.
+var timeout = []string{"--processor-timeout", "4s", "--recovery-budget", "100"}
 
 // crash is a sale, a capture and a refund, on their way through a node that is about to be killed.
 type crash struct {
@@ -88,6 +89,7 @@ func (c crash) afterAttempt() {
 	c.moveTo(c.world.start(c.t, timeout...))
 	c.hangCalls()
 	c.node.Kill()
+	require.NoError(c.t, c.box.SetMode(sandbox.Down)) // or another node's lookups could take their places
 	rig.Await(c.t, "the calls to be dropped", func() bool { return c.box.Held() == 0 })
 	assert.Len(c.t, c.box.Operations(), earlier)
 	require.NoError(c.t, c.box.SetMode(sandbox.Up))
@@ -148,7 +150,7 @@ func (w *world) proxyLog(t *testing.T) (proxy *netfault.Proxy, proxied rig.Insta
 	return proxy, proxied
 }
 
-// sendAll sends each request once, in the background, as a client that may never hear the answer.
+// sendAll tries each request in the background, as a client that may never hear the answer.
 func sendAll(to *rig.Client, requests ...rig.Request) (wait func()) {
 	var senders sync.WaitGroup
 	for _, request := range requests {

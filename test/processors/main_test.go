@@ -60,6 +60,12 @@ type scenarios map[string]func(*testing.T, *shop)
 func (all scenarios) run(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
 		node := w.start(t)
+
+		// The search for leaks needs its landmarks, whichever scenarios are chosen.
+		first := w.newShop(t, node)
+		first.succeed(sale("order", "succeed"))
+		first.check()
+
 		t.Run("shared", func(t *testing.T) { // returns only once its parallel tests have
 			for name, scenario := range all {
 				t.Run(name, func(t *testing.T) {

@@ -2,15 +2,25 @@ package rig
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/require"
 )
 
-// Batch sends the commands once, as one batch, and returns their answers, which have no headers.
+// Batch tries the commands as one batch, and returns their answers, which have no headers.
 // It requires the batch to be answered, and its counts to be right.
-func (c *Client) Batch(requests ...Request) []Answer {
+func (c *Client) Batch(requests ...Request) (answers []Answer) {
+	c.t.Helper()
+	Outlast(func() bool {
+		answers = c.batch(requests)
+		return slices.ContainsFunc(answers, Answer.unavailable)
+	})
+	return answers
+}
+
+func (c *Client) batch(requests []Request) []Answer {
 	c.t.Helper()
 	var batch struct {
 		Results []struct {

@@ -55,8 +55,18 @@ type Answer struct {
 // Retryable reports whether the API asks for the same request again.
 func (a Answer) Retryable() bool { return a.Header.Get("Retry-After") != "" }
 
-// Try sends a request once. An error means that no whole answer came.
-func (c *Client) Try(r Request) (Answer, error) {
+// Try sends a request, and sends it again only to outlast a stall. An error means that no whole answer came.
+func (c *Client) Try(r Request) (answer Answer, err error) {
+	Outlast(func() bool {
+		answer, err = c.exchange(r)
+		return answer.unavailable()
+	})
+	return answer, err
+}
+
+func (a Answer) unavailable() bool { return a.Status == http.StatusServiceUnavailable }
+
+func (c *Client) exchange(r Request) (Answer, error) {
 	request, err := c.encode(r)
 	if err != nil {
 		return Answer{}, err
@@ -111,7 +121,7 @@ func (c *Client) encode(r Request) (*http.Request, error) {
 func (c *Client) Persist(r Request) (Answer, error) {
 	deadline, ticks := time.Now().Add(Patience), time.Tick(pollInterval)
 	for {
-		answer, err := c.Try(r)
+		answer, err := c.exchange(r)
 		if err == nil && !answer.Retryable() {
 			return answer, nil
 		}
@@ -124,15 +134,27 @@ func (c *Client) Persist(r Request) (Answer, error) {
 	}
 }
 
-// Send sends a request once, and requires an answer.
-func (c *Client) Send(r Request) Answer {
+// Once sends a request exactly once, and requires an answer. It is for tests that look for a 503.
+func (c *Client) Once(r Request) Answer {
 	c.t.Helper()
-	answer, err := c.Try(r)
+	answer, err := c.exchange(r)
 	require.NoError(c.t, err)
 	return answer
 }
 
-// Must sends a request once, and requires it to succeed.
+// Send tries a request, and requires an answer. It also outlasts a stall after which the node hangs up.
+func (c *Client) Send(r Request) (answer Answer) {
+	c.t.Helper()
+	var err error
+	Outlast(func() bool {
+		answer, err = c.exchange(r)
+		return err != nil || answer.unavailable()
+	})
+	require.NoError(c.t, err)
+	return answer
+}
+
+// Must sends a request, and requires it to succeed.
 func (c *Client) Must(r Request) Answer {
 	c.t.Helper()
 	answer := c.Send(r)

@@ -19,16 +19,15 @@ const StreamName = "DAYBOOK"
 // NATS is a server with JetStream that stands outside Daybook.
 type NATS struct {
 	dir    string
-	port   int
+	addr   *net.TCPAddr
 	server *server.Server
 }
 
 // StartNATS serves until the test ends.
 func StartNATS(t testing.TB) *NATS {
 	t.Helper()
-	n := &NATS{dir: t.TempDir(), port: server.RANDOM_PORT}
+	n := &NATS{dir: t.TempDir(), addr: ReservePort(t)}
 	n.Restart(t)
-	n.port = n.server.Addr().(*net.TCPAddr).Port
 	t.Cleanup(n.Stop)
 	return n
 }
@@ -37,9 +36,7 @@ func StartNATS(t testing.TB) *NATS {
 func (n *NATS) URL() string { return "nats://" + n.Addr() }
 
 // Addr is the server's host and port.
-func (n *NATS) Addr() string {
-	return (&net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: n.port}).String()
-}
+func (n *NATS) Addr() string { return n.addr.String() }
 
 // Stop begins an outage.
 func (n *NATS) Stop() {
@@ -47,7 +44,7 @@ func (n *NATS) Stop() {
 	n.server.WaitForShutdown()
 }
 
-// Restart serves the same streams on the same port, once no passing connection holds that port.
+// Restart serves the same streams on the same port, once no child that is being forked holds the old listener.
 func (n *NATS) Restart(t testing.TB) {
 	t.Helper()
 	Await(t, "NATS to listen", func() bool {
@@ -55,7 +52,7 @@ func (n *NATS) Restart(t testing.TB) {
 			n.Stop()
 		}
 		var err error
-		n.server, err = server.NewServer(&server.Options{Host: "127.0.0.1", Port: n.port, JetStream: true, StoreDir: n.dir, NoSigs: true, NoLog: true})
+		n.server, err = server.NewServer(&server.Options{Host: "127.0.0.1", Port: n.addr.Port, JetStream: true, StoreDir: n.dir, NoSigs: true, NoLog: true})
 		require.NoError(t, err)
 		n.server.Start()
 		return n.server.ReadyForConnections(10 * time.Second)
@@ -123,6 +120,9 @@ type message struct{ Subject, ID, Body string }
 // readMessages returns all that the stream holds under a subject, which must not be nothing.
 func readMessages(ctx context.Context, t testing.TB, stream jetstream.Stream, subject string) (messages []message) {
 	t.Helper()
+	_, err := stream.GetLastMsgForSubject(ctx, subject)
+	require.NoError(t, err, "the newest message under %s", subject)
+
 	consumer, err := stream.OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{FilterSubjects: []string{subject}})
 	require.NoError(t, err)
 	feed, err := consumer.Messages()

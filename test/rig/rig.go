@@ -35,7 +35,10 @@ import (
 // Patience bounds every wait. It is long because it only ever runs out on a failure.
 const Patience = 2 * time.Minute
 
-const pollInterval = 20 * time.Millisecond
+const (
+	pollInterval    = 20 * time.Millisecond
+	shortestTimeout = 2 * time.Second
+)
 
 var binaryDir string // empty outside Main
 
@@ -57,6 +60,15 @@ func Await(t testing.TB, what string, condition func() bool) {
 	deadline, ticks := time.Now().Add(Patience), time.Tick(pollInterval)
 	for !condition() {
 		require.False(t, (<-ticks).After(deadline), "gave up waiting for %s", what)
+	}
+}
+
+// Outlast makes an attempt, and makes it again while a stalled machine may be why it got a 503.
+// A node gives up on nothing sooner than shortestTimeout, so a 503 that comes at once stands.
+func Outlast(attempt func() (unavailable bool)) {
+	began, ticks := time.Now(), time.Tick(pollInterval)
+	for attempt() && time.Since(began) >= shortestTimeout && time.Since(began) < Patience {
+		<-ticks
 	}
 }
 

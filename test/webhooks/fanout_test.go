@@ -53,7 +53,7 @@ func TestRolledBackAppendSendsNothing(t *testing.T) {
 		FOR EACH ROW WHEN (position('doomed' IN NEW.data) > 0) EXECUTE FUNCTION refuse()`)
 	require.NoError(t, err)
 
-	doomed := s.Send(rig.Create("order", domain.CreatePayment{Amount: 1000, Reference: "doomed"}))
+	doomed := s.Once(rig.Create("order", domain.CreatePayment{Amount: 1000, Reference: "doomed"}))
 	require.Equal(t, http.StatusServiceUnavailable, doomed.Status)
 	s.sell(1)
 	s.CheckWebhooks(r)

@@ -37,10 +37,10 @@ type shop struct {
 	tenant rig.Tenant
 }
 
-// start gives each delivery three attempts in quick succession.
+// start gives each delivery three attempts in quick succession, and lets a call hang for as long as a test needs.
 func start(t *testing.T, in *rig.Installation, flags ...string) *rig.Node {
 	t.Helper()
-	return in.Start(t, append([]string{rig.AllowLoopback, "--webhook-retries=20ms,20ms"}, flags...)...)
+	return in.Start(t, append([]string{rig.AllowLoopback, "--webhook-retries=20ms,20ms", "--webhook-timeout=1m"}, flags...)...)
 }
 
 func newShop(t *testing.T, in *rig.Installation, node *rig.Node) shop {
