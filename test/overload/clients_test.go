@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -59,6 +60,7 @@ func quietConnections(t *testing.T, s shop, _ *rig.Installation) {
 	for range maxConnections {
 		require.Equal(t, http.StatusOK, statusOn(t, s.dial(healthCheck)))
 	}
+	require.NoError(t, oldest.SetDeadline(time.Now().Add(rig.Patience)))
 	_, err := io.ReadAll(oldest)
 	require.NoError(t, err, "the oldest has made way")
 
