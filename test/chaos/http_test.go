@@ -82,7 +82,7 @@ func (w *world) fetch(n *node, r request) ([]byte, error) {
 	var last reply
 	w.alternate(n, func(n *node) bool {
 		last = w.try(n, r, rig.Patience)
-		return !last.unsure()
+		return !last.unsure() && last.status != http.StatusTooManyRequests // an import may not get its turn
 	})
 	if last.status != http.StatusOK {
 		return nil, fmt.Errorf("%s was answered with %d %.300s", r.path, last.status, last.body)
