@@ -246,7 +246,7 @@ func commandLine(t *testing.T, s *shop) {
 
 	footless := "FH,01\nCH,Transaction ID,Transaction Event Code,Transaction Completion Date,Transaction Debit or Credit," +
 		"Gross Transaction Amount,Gross Transaction Currency,Fee Debit or Credit,Fee Amount\nSB,TX1,T0400,2027/01/15,DR,500,USD,,\n"
-	assert.Contains(t, s.Send(upload("external", "FH,01\n"+footless)).Body, "cut off before its footer")
+	assert.Contains(t, s.Send(upload("external", footless+"SC,1\n")).Body, "cut off before its footer")
 	require.NoError(t, os.WriteFile(path, []byte(footless), 0o600))
 	assert.Equal(t, settlement.Unconfirmed, s.summary("external&dry_run=true", footless).Completeness)
 	assert.Contains(t, s.in.Run(t, args...), "could not be checked to be whole")
