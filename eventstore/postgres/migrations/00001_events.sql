@@ -48,7 +48,8 @@ CREATE FUNCTION daybook.append(
 SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan SET jit = off
 AS $$
 DECLARE
-    clock timestamptz;
+    clock    timestamptz;
+    rejected int[];
 BEGIN
     IF current_setting('synchronous_commit') = 'off' THEN
         PERFORM set_config('synchronous_commit', 'on', true);
@@ -58,31 +59,31 @@ BEGIN
     SELECT position, id INTO head, head_id FROM daybook.events ORDER BY position DESC LIMIT 1;
     head := coalesce(head, 0);
 
-    WITH judged AS MATERIALIZED (
-        SELECT e.n, e.append, e.id, e.stream, e.revision, e.data,
+    SELECT array_agg(n), array_agg(fault), coalesce(array_agg(DISTINCT append), '{}') INTO faulty, faults, rejected
+    FROM (
+        SELECT e.n, e.append,
             CASE
                 WHEN (SELECT true FROM daybook.events s WHERE s.id = e.id AND s.id <> s.stream) THEN 'duplicate'
                 WHEN namesake.id = e.id THEN 'duplicate'
                 WHEN e.append = appends[e.n - 1] THEN NULL
-                WHEN e.id = e.stream AND namesake.id IS NOT NULL THEN 'conflict'
-                WHEN e.id <> e.stream AND e.revision <> coalesce((
-                    SELECT s.revision + 1 FROM daybook.events s WHERE s.stream = e.stream
+                WHEN e.id = streams[e.n] AND namesake.id IS NOT NULL THEN 'conflict'
+                WHEN e.id <> streams[e.n] AND revisions[e.n] <> coalesce((
+                    SELECT s.revision + 1 FROM daybook.events s WHERE s.stream = streams[e.n]
                     ORDER BY s.revision DESC LIMIT 1), 0) THEN 'conflict'
-                WHEN e.time NOT BETWEEN clock - max_delay AND clock + max_lead THEN 'untimely'
+                WHEN decided[e.n] NOT BETWEEN clock - max_delay AND clock + max_lead THEN 'untimely'
             END AS fault
-        FROM unnest(appends, ids, streams, revisions, decided, datas)
-            WITH ORDINALITY AS e (append, id, stream, revision, time, data, n)
+        FROM unnest(appends, ids) WITH ORDINALITY AS e (append, id, n)
         LEFT JOIN LATERAL (
             SELECT s.id FROM daybook.events s WHERE s.stream = e.id AND s.revision = 0 LIMIT 1
         ) namesake ON true
-    ), stored AS (
-        INSERT INTO daybook.events (position, revision, id, stream, closes, data)
-        SELECT head + row_number() OVER (ORDER BY j.n), j.revision, j.id, j.stream,
-            j.append IS DISTINCT FROM appends[j.n + 1], j.data
-        FROM judged j
-        WHERE j.append NOT IN (SELECT f.append FROM judged f WHERE f.fault IS NOT NULL)
-    )
-    SELECT array_agg(j.n), array_agg(j.fault) INTO faulty, faults FROM judged j WHERE j.fault IS NOT NULL;
+        OFFSET 0 -- or each event would be judged twice
+    ) judged WHERE fault IS NOT NULL;
+
+    -- Subscripts keep the events' bytes from being copied from step to step.
+    INSERT INTO daybook.events (position, revision, id, stream, closes, data)
+    SELECT head + row_number() OVER (ORDER BY n), revisions[n], ids[n], streams[n], append IS DISTINCT FROM appends[n + 1], datas[n]
+    FROM unnest(appends) WITH ORDINALITY AS e (append, n)
+    WHERE append <> ALL (rejected);
 END $$;
 -- +goose StatementEnd
 
