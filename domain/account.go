@@ -53,6 +53,9 @@ func (a Account) Subject(tenant TenantID) Subject {
 	return Subject{prefix: accountPrefix, Stream: nameID("account", tenant, string(a))}
 }
 
+// WellFormed reports a name that an account could have.
+func (a Account) WellFormed() bool { return a.validateSpelling("") == nil }
+
 func (a Account) validateSpelling(field string) error {
 	if err := validateName(field, string(a)); err != nil {
 		return err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math/big"
 	"slices"
 )
 
@@ -131,14 +130,14 @@ func (a *Auditor) guard(header Header, step *Step) error {
 		return fmt.Errorf("the debit is not in the stream of an open account %q", debit.Source())
 	case debit.Amount != step.Operation.Amount || debit.Currency != step.Operation.Currency:
 		return errors.New("the debit and its operation are for different amounts")
-	case step.FundsSeen == nil || step.FundsSeen.Cmp(source.funds(debit.Currency)) > 0:
-		return fmt.Errorf("the debit saw funds of %d, and %q cannot have had more than %d", step.FundsSeen, debit.Source(), source.funds(debit.Currency))
+	case step.FundsSeen == nil || step.FundsSeen.Cmp(source.Funds.In(debit.Currency)) > 0:
+		return fmt.Errorf("the debit saw funds of %d, and %q cannot have had more than %d", step.FundsSeen, debit.Source(), source.Funds.In(debit.Currency))
 	}
-	seen := Standing{Setup: source.Setup, Funds: map[Currency]*big.Int{debit.Currency: step.FundsSeen}}
+	seen := Standing{Setup: source.Setup, Funds: Sums{debit.Currency: step.FundsSeen}}
 	if refused := seen.guard(&Step{Operation: step.Operation}); refused != nil {
 		return errors.New(refused.Common().Operation.Refusal.Message)
 	}
-	source.Credit(-debit.Amount, debit.Currency)
+	source.Funds.Add(-debit.Amount, debit.Currency)
 	return nil
 }
 
@@ -164,7 +163,7 @@ func (a *Auditor) book(step *Step) error {
 			return fmt.Errorf("the posting %v does not move an amount between two accounts", p)
 		}
 		if !p.Credit.Reserved() {
-			a.account(p.Credit).Credit(p.Amount, p.Currency)
+			a.account(p.Credit).Funds.Add(p.Amount, p.Currency)
 		}
 	}
 	return nil

@@ -58,7 +58,7 @@ func samplesOfAccounts(t *testing.T) []domain.Event {
 	t.Helper()
 	shop := &wallet{t: t}
 	shop.do(fullOpen)
-	shop.Credit(50, "USD")
+	shop.Funds.Add(50, "USD")
 	for _, request := range []domain.AccountRequest{fullTransfer, fullPayout, fullChange, transfer} {
 		shop.do(request)
 	}

@@ -13,23 +13,12 @@ type Standing struct {
 	Setup AccountSetup
 	// Length is the number of events in the account's stream.
 	Length Revision
-	// Funds are the credits less the debits. The numbers are shared, so never changed in place.
-	Funds map[Currency]*big.Int
+	// Funds are the credits less the debits.
+	Funds Sums
 }
 
 // Clone returns a standing that can evolve without changing this one.
 func (s *Standing) Clone() Standing { return Standing{s.Setup, s.Length, maps.Clone(s.Funds)} }
-
-// Credit adds to the funds, or with a negative amount takes from them.
-func (s *Standing) Credit(amount Amount, currency Currency) {
-	if s.Funds == nil {
-		s.Funds = make(map[Currency]*big.Int)
-	}
-	sum := big.NewInt(int64(amount))
-	s.Funds[currency] = sum.Add(sum, s.funds(currency))
-}
-
-func (s *Standing) funds(currency Currency) *big.Int { return cmp.Or(s.Funds[currency], new(big.Int)) }
 
 // Advance applies an event of the account's stream, but not its postings.
 func (s *Standing) Advance(header Header, fact MoneyFact) {
@@ -43,7 +32,7 @@ func (s *Standing) Advance(header Header, fact MoneyFact) {
 func (s *Standing) Evolve(header Header, fact MoneyFact) {
 	s.Advance(header, fact)
 	for _, posting := range fact.Common().Postings {
-		s.Credit(-posting.Amount, posting.Currency)
+		s.Funds.Add(-posting.Amount, posting.Currency)
 	}
 }
 
@@ -158,7 +147,7 @@ func (c ChangeAccount) decideOn(s *Standing, at Occasion) (MoneyFact, error) {
 // guard returns the refusal of a debit that the account cannot bear, or nil. Either way the step records the funds seen.
 func (s *Standing) guard(step *Step) MoneyFact {
 	operation, overdraft := step.Operation, s.Setup.Overdraft
-	step.FundsSeen = s.funds(operation.Currency)
+	step.FundsSeen = s.Funds.In(operation.Currency)
 	available := new(big.Int).Add(step.FundsSeen, big.NewInt(int64(overdraft.Limits[operation.Currency])))
 
 	var refused *OperationRefused

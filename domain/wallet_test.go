@@ -27,7 +27,7 @@ func funded(t *testing.T, funds domain.Amount) *wallet {
 	t.Helper()
 	w := &wallet{t: t}
 	w.do(domain.OpenAccount{Name: "shop"})
-	w.Credit(funds, "USD")
+	w.Funds.Add(funds, "USD")
 	return w
 }
 

@@ -16,22 +16,31 @@ const (
 	// standingsLife is how long remembered standings are worth bringing up to date. After a
 	// longer pause, reading the tables again costs less than reading all that the log has gained.
 	standingsLife = 200 * time.Millisecond
-	maxStandings  = 100_000
+	// standingsAge is how long the tables go unread at most, and so how long a fault that a rebuild has mended can outlive it.
+	standingsAge = 5 * time.Second
+	// maxStandingsBytes holds about 40,000 accounts. Past it, all are forgotten.
+	maxStandingsBytes = 32 << 20
 	// maxWindowBytes holds about two batches of events of the usual size.
 	maxWindowBytes = 6 << 20
 )
 
-// Standings tells guarded debits what their accounts hold. It reads an account from the tables
-// once, and while debits keep coming it follows the log in memory, so that they do not each wait
-// for a batch to be written.
-type Standings struct {
-	pool     *pgxpool.Pool
-	store    eventstore.Store
-	follower *Follower
-	life     time.Duration
-	calls    *queue.Queue[accountKey, domain.Standing]
+// Awaiter is a follower, to those who wait for it.
+type Awaiter interface {
+	// Await returns once the read models reflect every command acknowledged before the call.
+	Await(ctx context.Context, names ...Name) error
+}
 
-	known standingSet
+// Standings tells what accounts hold. It reads an account from the tables once, and while
+// calls keep coming it follows the log in memory, so that they do not each wait for a batch to be written.
+type Standings struct {
+	pool          *pgxpool.Pool
+	store         eventstore.Store
+	follower      Awaiter
+	life, age     time.Duration
+	fresh, stored *queue.Queue[accountKey, AccountState]
+
+	known *standingSet
+	begun time.Time
 	// position is one that every known standing has reached.
 	position eventstore.Position
 	// window holds the events after floor, through position. They bring a standing that
@@ -43,28 +52,46 @@ type Standings struct {
 	used        time.Time
 }
 
-type standingCall = queue.Call[accountKey, domain.Standing]
+type standingCall = queue.Call[accountKey, AccountState]
 
 // NewStandings starts following. Close stops it.
-func NewStandings(pool *pgxpool.Pool, store eventstore.Store, follower *Follower) *Standings {
-	s := &Standings{pool: pool, store: store, follower: follower, life: standingsLife}
-	s.calls = queue.Start(s.serve)
+func NewStandings(pool *pgxpool.Pool, store eventstore.Store, follower Awaiter) *Standings {
+	s := &Standings{pool: pool, store: store, follower: follower, life: standingsLife, age: standingsAge}
+	s.fresh, s.stored = queue.Start(s.serve), queue.Start(s.serveStored)
 	return s
 }
 
 // Close fails the calls that are waiting.
-func (s *Standings) Close() { s.calls.Stop() }
+func (s *Standings) Close() {
+	s.fresh.Stop()
+	s.stored.Stop()
+}
 
-// Standing reflects every command acknowledged before the call. It is zero for an account that is not open.
+// State reflects every command acknowledged before the call. It is zero for an account that is not open and has no postings.
+func (s *Standings) State(ctx context.Context, tenant domain.TenantID, account domain.Account) (AccountState, error) {
+	return s.fresh.Do(ctx, accountKey{tenant, account})
+}
+
+// Standing is as much of State as a guarded debit needs.
 func (s *Standings) Standing(ctx context.Context, tenant domain.TenantID, account domain.Account) (domain.Standing, error) {
-	return s.calls.Do(ctx, accountKey{tenant, account})
+	state, err := s.State(ctx, tenant, account)
+	return state.Standing, err
+}
+
+// Stored is State as the tables have it, however far they lag.
+func (s *Standings) Stored(ctx context.Context, tenant domain.TenantID, account domain.Account) (AccountState, error) {
+	return s.stored.Do(ctx, accountKey{tenant, account})
+}
+
+func (s *Standings) serveStored(ctx context.Context, calls []*standingCall) error {
+	wanted := newStandingSet().missing(calls)
+	_, err := wanted.read(ctx, s.pool)
+	wanted.answer(calls)
+	return err
 }
 
 func (s *Standings) serve(ctx context.Context, calls []*standingCall) error {
-	if s.used.IsZero() || time.Since(s.used) > s.life || len(s.known.byKey) > maxStandings {
-		s.known = newStandingSet()
-		s.standAt(endOfLog)
-	}
+	s.forgetStale()
 	s.used = time.Time{} // whatever fails from here on is forgotten
 	if err := s.loadMissing(ctx, calls); err != nil {
 		return err
@@ -72,11 +99,20 @@ func (s *Standings) serve(ctx context.Context, calls []*standingCall) error {
 	if err := s.catchUp(ctx); err != nil {
 		return err
 	}
-	for _, c := range calls {
-		c.Answer = s.known.byKey[c.Request].Clone()
-	}
+	s.known.answer(calls)
 	s.used = time.Now()
 	return nil
+}
+
+// forgetStale keeps the window while it is in use, so that standings are read again without a wait.
+func (s *Standings) forgetStale() {
+	paused := s.used.IsZero() || time.Since(s.used) > s.life
+	if paused {
+		s.standAt(endOfLog)
+	}
+	if paused || time.Since(s.begun) > s.age || s.known.weight > maxStandingsBytes {
+		s.known, s.begun = newStandingSet(), time.Now()
+	}
 }
 
 // catchUp asks for the head only if one batch does not reach it.
@@ -121,12 +157,7 @@ func storedBytes(events []logged) (size int) {
 }
 
 func (s *Standings) loadMissing(ctx context.Context, calls []*standingCall) error {
-	missing := newStandingSet()
-	for _, c := range calls {
-		if s.known.byKey[c.Request] == nil {
-			missing.add(c.Request)
-		}
-	}
+	missing := s.known.missing(calls)
 	if len(missing.byKey) == 0 {
 		return nil
 	}
@@ -145,7 +176,7 @@ func (s *Standings) loadMissing(ctx context.Context, calls []*standingCall) erro
 }
 
 // read waits for the tables only if the window does not reach back to them.
-func (s *Standings) read(ctx context.Context, missing standingSet) (eventstore.Position, error) {
+func (s *Standings) read(ctx context.Context, missing *standingSet) (eventstore.Position, error) {
 	if s.floor != endOfLog {
 		if at, err := missing.read(ctx, s.pool); err != nil || at >= s.floor {
 			return at, err

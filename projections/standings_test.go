@@ -73,9 +73,12 @@ func TestAStandingHasItsAccountsStreamAndEveryPosting(t *testing.T) {
 		assert.Equal(t, frozen, shop.Setup, name)
 		assert.EqualValues(t, 3, shop.Length, name)
 		assert.Equal(t, "105", s.dollars("main"), name)
+		state, err := s.State(t.Context(), domain.TenantID{1}, "shop")
+		require.NoError(t, err)
+		assert.Equal(t, "5", state.Debits.In("USD").String(), name)
 		assert.Zero(t, s.of(domain.TenantID{2}, "shop"), name)
 
-		shop.Credit(1000, "USD")
+		shop.Funds.Add(1000, "USD")
 		assert.Equal(t, "-5", s.dollars("shop"), "%s, whatever a caller does to its copy", name)
 	}
 }
@@ -132,6 +135,22 @@ func TestAnotherAccountJoinsWithoutWaitingForTheReadModels(t *testing.T) {
 	tenant := domain.TenantID{2}
 	b.append(domain.Record(domain.Header{ID: domain.EventID(tenant), Tenant: tenant, Subject: tenant.Subject(), Time: noon}, &domain.TenantCreated{Name: "new"})...)
 	assert.Equal(t, domain.MainSetup(noon), s.of(tenant, domain.MainAccount).Setup, "a new tenant's main account has no event of its own")
+}
+
+func TestStandingsTakeUpMendedTablesWhileInUse(t *testing.T) {
+	t.Parallel()
+	b := newBooks(t)
+	s := b.afterFollowing()
+	b.append(shopPaysMain(2, 10))
+	b.exec("UPDATE daybook_read.balances SET debits = 7 WHERE account = 'shop'")
+	require.Equal(t, "-15", s.dollars("shop"))
+
+	s.AgeAtOnce()
+
+	assert.Equal(t, "-17", s.dollars("shop"), "7 from the tables and 10 from the window, with no follower to wait for")
+	stored, err := s.Stored(t.Context(), domain.TenantID{1}, "shop")
+	require.NoError(t, err)
+	assert.Equal(t, "-7", stored.Funds.In("USD").String())
 }
 
 func TestLargeEventsDoNotPileUpInTheWindow(t *testing.T) {

@@ -21,19 +21,6 @@ const NormalBalanceSQL = `CASE WHEN b.debit_normal OR EXISTS (
 	SELECT FROM daybook_read.accounts a WHERE a.tenant = b.tenant AND a.name = b.account AND a.type IN ('asset', 'expense')
 ) THEN debits - credits ELSE credits - debits END`
 
-// balancesOf gives the balances of many accounts, which it numbers from 1. It is a function to keep its plan.
-const balancesOf = `
-	CREATE OR REPLACE FUNCTION daybook_read.balances_of(tenants uuid[], names text[])
-	RETURNS TABLE (n bigint, currency text, debits text, credits text, balance text) LANGUAGE plpgsql STABLE
-	SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan SET jit = off
-	AS $$ #variable_conflict use_column
-	BEGIN
-		RETURN QUERY SELECT wanted.n, found.* FROM unnest(tenants, names) WITH ORDINALITY AS wanted (tenant, name, n), LATERAL (
-			SELECT currency, debits::text, credits::text, (` + NormalBalanceSQL + `)::text
-			FROM daybook_read.balances b WHERE b.tenant = wanted.tenant AND account = wanted.name ORDER BY b.currency
-		) found;
-	END $$`
-
 var views = []view{
 	{name: "accounts", from: "daybook_read.accounts", columns: `name, type, (setup->'frozen')::boolean AS frozen, setup->'overdraft' AS overdraft,
 		setup->'metadata' AS metadata, (setup->>'created_at')::timestamptz AS created_at`},
@@ -95,7 +82,7 @@ func replaceTables(ctx context.Context, tx pgx.Tx, projections []projection, arr
 	for _, v := range views {
 		script = append(script, v.definition())
 	}
-	script = append(script, balancesOf)
+	script = append(script, standingsOf)
 	// Only viewers may use the schema.
 	script = append(script, currenciesView(), "GRANT SELECT ON ALL TABLES IN SCHEMA daybook_bi TO PUBLIC")
 	for _, p := range projections {

@@ -2,66 +2,38 @@ package queries
 
 import (
 	"context"
+	"maps"
 	"slices"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
-
 	"daybook/domain"
-	"daybook/eventstore/batch"
-	"daybook/eventstore/database"
-	"daybook/projections"
 )
 
-type accountKey struct {
-	tenant  domain.TenantID
-	account domain.Account
+// isPresent reports a filter for one account's balances as they are now, which is the commonest query of all.
+func (f BalanceFilter) isPresent() bool {
+	return f == BalanceFilter{Account: f.Account, Currency: f.Currency} && f.Account.WellFormed()
 }
 
-// balancesOf returns an account's present balances, in one currency or in all. It is the
-// commonest query of all, so those that are waiting share a statement.
-func (r *Reader) balancesOf(ctx context.Context, view View, account domain.Account, currency domain.Currency) ([]Balance, error) {
-	if err := domain.ValidateText("account", string(account)); err != nil {
-		return nil, err // or it would fail the others' statement too
+// presentBalances returns an account's balances, in one currency or in all.
+func (r *Reader) presentBalances(ctx context.Context, view View, account domain.Account, only domain.Currency) ([]Balance, error) {
+	stateOf := r.standings.State
+	if view.Eventual {
+		stateOf = r.standings.Stored
 	}
-	if err := r.await(ctx, view, projections.Balances, projections.Accounts); err != nil {
-		return nil, err
-	}
-	balances, err := r.balances.Do(ctx, accountKey{view.Tenant, account})
+	state, err := stateOf(ctx, view.Tenant, account)
 	if err != nil {
 		return nil, unavailable(err)
 	}
-	return slices.DeleteFunc(slices.Clone(balances), func(b Balance) bool { return currency != "" && b.Currency != currency }), nil
-}
-
-// readBalances reads each account once. Calls for the same one share their answer.
-func (r *Reader) readBalances(ctx context.Context, calls []*batch.Call[accountKey, []Balance]) error {
-	var (
-		places   = make(map[accountKey]int, len(calls))
-		tenants  []pgtype.UUID
-		accounts []string
-	)
-	for _, c := range calls {
-		if _, listed := places[c.Request]; !listed {
-			places[c.Request] = len(accounts)
-			tenants, accounts = append(tenants, database.UUID(c.Request.tenant)), append(accounts, string(c.Request.account))
+	var balances []Balance
+	for _, currency := range slices.Sorted(maps.Keys(state.Funds)) {
+		if only == "" || currency == only {
+			b := Balance{Account: account, Currency: currency}
+			b.Debits.Set(state.Debits.In(currency))
+			b.Credits.Add(&b.Debits.Int, b.Balance.Set(state.Funds[currency]))
+			if account.DebitNormal() || state.Setup.Type.DebitNormal() {
+				b.Balance.Neg(&b.Balance.Int)
+			}
+			balances = append(balances, b)
 		}
 	}
-	var (
-		found  = make([][]Balance, len(accounts))
-		number int
-		b      Balance
-	)
-	rows, _ := r.pool.Query(ctx, "SELECT * FROM daybook_read.balances_of($1, $2)", tenants, accounts)
-	_, err := pgx.ForEachRow(rows, []any{
-		&number, &b.Currency, database.Text{Into: &b.Debits}, database.Text{Into: &b.Credits}, database.Text{Into: &b.Balance},
-	}, func() error {
-		b.Account = domain.Account(accounts[number-1])
-		found[number-1], b = append(found[number-1], b), Balance{}
-		return nil
-	})
-	for _, c := range calls {
-		c.Answer = found[places[c.Request]]
-	}
-	return err
+	return balances, nil
 }

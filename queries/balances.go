@@ -60,8 +60,8 @@ var balanceShape = shape[Balance]{
 
 // Balances lists the accounts that have postings, by name and currency.
 func (r *Reader) Balances(ctx context.Context, view View, filter BalanceFilter, page Page) (List[Balance], error) {
-	if filter.Account != "" && filter == (BalanceFilter{Account: filter.Account, Currency: filter.Currency}) && page.Cursor == "" && view.pin == nil {
-		balances, err := r.balancesOf(ctx, view, filter.Account, filter.Currency.Canonical())
+	if filter.isPresent() && page.Cursor == "" && view.pin == nil {
+		balances, err := r.presentBalances(ctx, view, filter.Account, filter.Currency.Canonical())
 		return listOf(balances, page, balanceShape.cursor), err
 	}
 	s, err := r.balancesBefore(ctx, view, filter.Before, Posted)

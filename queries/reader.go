@@ -11,7 +11,6 @@ import (
 
 	"daybook/domain"
 	"daybook/eventstore"
-	"daybook/eventstore/batch"
 	"daybook/projections"
 )
 
@@ -24,25 +23,18 @@ var (
 
 func unavailable(cause error) error { return fmt.Errorf("%w: %w", ErrUnavailable, cause) }
 
-// Follower keeps the read models up to date.
-type Follower interface {
-	// Await returns once the read models reflect every command acknowledged before the call.
-	Await(ctx context.Context, names ...projections.Name) error
-}
-
 // Reader answers queries.
 type Reader struct {
 	pool     *pgxpool.Pool
 	store    eventstore.Store
-	follower Follower
-	balances *batch.Queue[accountKey, []Balance]
+	follower projections.Awaiter
+	// standings are the reader's own, so that no query holds up a guarded debit.
+	standings *projections.Standings
 }
 
 // NewReader returns a reader of the read models in pool, which follower derives from store.
-func NewReader(pool *pgxpool.Pool, store eventstore.Store, follower Follower) *Reader {
-	r := &Reader{pool: pool, store: store, follower: follower}
-	r.balances = batch.Start(r.readBalances)
-	return r
+func NewReader(pool *pgxpool.Pool, store eventstore.Store, follower projections.Awaiter) *Reader {
+	return &Reader{pool: pool, store: store, follower: follower, standings: projections.NewStandings(pool, store, follower)}
 }
 
 // View is whose books a query reads, and how fresh they must be.

@@ -22,7 +22,8 @@ func TestRebuildUnderTraffic(t *testing.T) {
 		in.NATSURL = rig.StartNATS(t).URL()
 		s := newShop(t, in, in.Start(t))
 		trade(s)
-		euros := func() int64 { return s.Balances("account=main&currency=EUR")[0].Balance.Int64() }
+		euros := func() int64 { return s.Balances("account=main&currency=EUR&consistency=eventual")[0].Balance.Int64() }
+		s.CheckBooks()
 		require.EqualValues(t, 200, euros())
 		_, err := connect(t, in).Exec(t.Context(), "UPDATE daybook_read.balances SET credits = credits + 1 WHERE currency = 'EUR'")
 		require.NoError(t, err)

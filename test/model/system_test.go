@@ -64,11 +64,11 @@ func (s timeless) Append(ctx context.Context, a eventstore.Append) error {
 }
 
 // patient waits a minute for a read model, for the sake of a busy machine.
-type patient struct{ queries.Follower }
+type patient struct{ projections.Awaiter }
 
 func (p patient) Await(ctx context.Context, names ...projections.Name) (err error) {
 	for range time.Minute / projections.MaxWait {
-		if err = p.Follower.Await(ctx, names...); err == nil {
+		if err = p.Awaiter.Await(ctx, names...); err == nil {
 			break
 		}
 	}

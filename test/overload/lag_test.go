@@ -43,7 +43,7 @@ func TestCommandsOnTwoNodesKeepToThePaceOfTheReadModels(t *testing.T) {
 	hinderFollower(t, connect(t, in.DatabaseURL), eventsPerSecond(speed))
 	for i := range 10 { // a node learns the pace from its first batch
 		shops[i%2].Must(rig.Create(fmt.Sprint(i), domain.CreatePayment{Amount: 1, Currency: "EUR"}))
-		shops[i%2].Balance("main")
+		shops[i%2].Balances("")
 	}
 
 	var (

@@ -35,7 +35,7 @@ func TestAnOutageOfNATSIsLoggedOnceAndHoldsNothingBack(t *testing.T) {
 	s.node.AwaitLog(t, "events are not reaching NATS")
 	for _, prefix := range []string{"a", "b", "c"} {
 		assert.Equal(t, outcomes{201: 1000}, s.mustLoad(batchOf(prefix, 1000, sale)))
-		s.Balance("main")
+		s.Balances("") // waits for the read models, so that the brake stays off
 	}
 	broker.Restart(t)
 	s.node.AwaitLog(t, "events are reaching NATS again")
