@@ -84,9 +84,7 @@ func applyEntries(ctx context.Context, tx pgx.Tx, batch []logged) error {
 
 func lastPosted(ctx context.Context, tx pgx.Tx, batch []logged) (map[domain.TenantID]time.Time, error) {
 	latest := make(map[domain.TenantID]time.Time)
-	rows, _ := tx.Query(ctx, `
-		SELECT t.tenant, e.posted_at FROM unnest($1::uuid[]) AS t (tenant),
-		LATERAL (SELECT posted_at FROM entries WHERE tenant = t.tenant ORDER BY position DESC LIMIT 1) e`, tenantsOf(batch))
+	rows := latestRows(ctx, tx, batch, Entries, "position", "tenant, posted_at")
 	var (
 		tenant [16]byte
 		posted time.Time

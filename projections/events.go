@@ -129,9 +129,7 @@ func applyEvents(ctx context.Context, tx pgx.Tx, batch []logged) error {
 }
 
 func lastRolls(ctx context.Context, tx pgx.Tx, batch []logged) (map[domain.TenantID]*openRoll, error) {
-	rows, _ := tx.Query(ctx, `
-		SELECT r.* FROM unnest($1::uuid[]) AS t (tenant),
-		LATERAL (SELECT * FROM events WHERE tenant = t.tenant ORDER BY low DESC LIMIT 1) r`, tenantsOf(batch))
+	rows := latestRows(ctx, tx, batch, Events, "low", "*")
 	last := make(map[domain.TenantID]*openRoll)
 	var r openRoll
 	_, err := pgx.ForEachRow(rows, []any{(*[16]byte)(&r.tenant), &r.Low, &r.Before, &r.Names, &r.Packed}, func() error {

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"daybook/domain"
 	"daybook/eventstore"
@@ -85,9 +84,7 @@ func applySummaries(ctx context.Context, tx pgx.Tx, batch []logged) error {
 }
 
 func lastSpans(ctx context.Context, tx pgx.Tx, batch []logged) (map[domain.TenantID]*span, error) {
-	rows, _ := tx.Query(ctx, `
-		SELECT s.* FROM unnest($1::uuid[]) AS t (tenant),
-		LATERAL (SELECT * FROM summaries WHERE tenant = t.tenant ORDER BY low DESC LIMIT 1) s`, tenantsOf(batch))
+	rows := latestRows(ctx, tx, batch, Summaries, "low", "*")
 	var (
 		last   = make(map[domain.TenantID]*span)
 		s      span
@@ -110,16 +107,6 @@ func writeSpans(ctx context.Context, tx pgx.Tx, spans map[eventstore.Position]*s
 		spans, func(_ eventstore.Position, s *span) []any {
 			return []any{database.UUID(s.tenant), int64(s.low), int64(s.high), s.earliest, s.latest, timeOrNull(s.posted), s.events, s.marks}
 		})
-}
-
-func tenantsOf(batch []logged) (tenants []pgtype.UUID) {
-	listed := make(map[domain.TenantID]bool)
-	for i := range batch {
-		if tenant := batch[i].Tenant; !listed[tenant] {
-			listed[tenant], tenants = true, append(tenants, database.UUID(tenant))
-		}
-	}
-	return tenants
 }
 
 func later(a, b time.Time) time.Time {

@@ -85,13 +85,11 @@ func (g *growth) record(rows map[blockKey]blockRow, tenant domain.TenantID) {
 
 // loadEdges returns the tree of each tenant in the batch.
 func loadEdges(ctx context.Context, tx pgx.Tx, batch []logged) (map[domain.TenantID]*growth, error) {
-	trees, tenants := make(map[domain.TenantID]*growth), tenantsOf(batch)
-	for _, tenant := range tenants {
+	trees := make(map[domain.TenantID]*growth)
+	for _, tenant := range tenantsOf(batch) {
 		trees[tenant.Bytes] = new(growth)
 	}
-	rows, _ := tx.Query(ctx, `
-		SELECT t.tenant, b.size, b.peaks FROM unnest($1::uuid[]) AS t (tenant),
-		LATERAL (SELECT size, peaks FROM tree WHERE tenant = t.tenant ORDER BY block DESC LIMIT 1) b`, tenants)
+	rows := latestRows(ctx, tx, batch, Tree, "block", "tenant, size, peaks")
 	var (
 		tenant [16]byte
 		size   int64
