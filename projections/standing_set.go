@@ -120,9 +120,10 @@ func (s *standingSet) lacking(event *logged, account domain.Account) *standing {
 }
 
 // standingsOf numbers the accounts from 1. It is one statement, so the checkpoints are those of the rows, and a function to keep its plan.
+// Were it STABLE, a call that had waited for a rebuild's swap would read the new tables with the checkpoints from before.
 const standingsOf = `
 	CREATE OR REPLACE FUNCTION daybook_read.standings_of(tenants uuid[], names text[])
-	RETURNS TABLE (n bigint, accounts_at bigint, balances_at bigint, setup jsonb, length bigint, funds json, debited json) LANGUAGE plpgsql STABLE
+	RETURNS TABLE (n bigint, accounts_at bigint, balances_at bigint, setup jsonb, length bigint, funds json, debited json) LANGUAGE plpgsql VOLATILE
 	SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan SET jit = off
 	AS $$
 	BEGIN

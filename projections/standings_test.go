@@ -153,6 +153,33 @@ func TestStandingsTakeUpMendedTablesWhileInUse(t *testing.T) {
 	assert.Equal(t, "-7", stored.Funds.In("USD").String())
 }
 
+func TestAStandingThatWaitsOutARebuildsSwapCountsEachPostingOnce(t *testing.T) {
+	t.Parallel()
+	b := newBooks(t)
+	s := b.afterFollowing()
+	b.append(shopPaysMain(2, 10))
+
+	// The swap sets the checkpoint once it has locked the tables, and is kept there until a read waits for them.
+	b.exec(`
+		CREATE FUNCTION public.linger() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+			WHILE NOT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND locktype = 'relation' AND pg_backend_pid() = ANY (pg_blocking_pids(pid))) LOOP
+				PERFORM pg_sleep(0.01);
+			END LOOP;
+			RETURN NEW;
+		END $$;
+		CREATE TRIGGER linger BEFORE INSERT ON daybook.checkpoints FOR EACH ROW EXECUTE FUNCTION public.linger()`)
+	rebuilt := make(chan error, 1)
+	go func() {
+		rebuilt <- projections.Rebuild(t.Context(), b.pool, b.store, []projections.Name{projections.Balances}, func(_, _ eventstore.Position) {})
+	}()
+	require.Eventually(t, func() bool {
+		return len(b.column("SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'")) > 0
+	}, patience, tick)
+
+	assert.Equal(t, "15", s.dollars("main"), "the new table has the 10 that the old checkpoint lacks")
+	require.NoError(t, <-rebuilt)
+}
+
 func TestLargeEventsDoNotPileUpInTheWindow(t *testing.T) {
 	t.Parallel()
 	b := newBooks(t)
