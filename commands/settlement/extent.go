@@ -3,7 +3,6 @@ package settlement
 import (
 	"cmp"
 	"hash/maphash"
-	"slices"
 	"time"
 
 	"daybook/domain"
@@ -12,8 +11,8 @@ import (
 // extent is the period and the batches that a file's lines cover.
 type extent struct {
 	first, last time.Time
-	// batches has their hashes, sorted once the file is read.
-	batches []uint64
+	// batches has their hashes.
+	batches set[uint64]
 }
 
 var hashSeed = maphash.MakeSeed()
@@ -25,9 +24,7 @@ func (e *extent) add(l domain.Line) {
 	if l.EffectiveAt.After(e.last) {
 		e.last = l.EffectiveAt
 	}
-	if batch := maphash.String(hashSeed, l.Batch); len(e.batches) == 0 || e.batches[len(e.batches)-1] != batch {
-		e.batches = append(e.batches, batch)
-	}
+	e.batches.add(maphash.String(hashSeed, l.Batch))
 }
 
 // clamp returns the time of the period that is nearest to t.
@@ -45,8 +42,7 @@ func (f *File) overlap(earlier domain.Line) domain.Overlap {
 	if f.Format == Adyen {
 		return domain.Overlap{}
 	}
-	_, hasBatch := slices.BinarySearch(f.extent.batches, maphash.String(hashSeed, earlier.Batch))
-	at := earlier.EffectiveAt
+	at, hasBatch := earlier.EffectiveAt, f.extent.batches.has(maphash.String(hashSeed, earlier.Batch))
 	return domain.Overlap{Time: f.extent.first.Before(f.endOf(at)) && at.Before(f.endOf(f.extent.last)), Batch: hasBatch}
 }
 

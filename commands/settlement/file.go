@@ -121,7 +121,7 @@ func (f *File) check() (doubt, fault error) {
 	}
 	f.likenesses.sort()
 	slices.Sort(f.keys)
-	slices.Sort(f.extent.batches)
+	f.extent.batches.sort()
 	f.repeated, f.Completeness = repeats(contents), counted.completeness(f.Format)
 	return doubt, nil
 }

@@ -20,8 +20,12 @@ type Search func(like []domain.Likeness, visit func(domain.Line)) error
 
 // Lookalikes are the lines of earlier files that a file lacks, and may have under another ID.
 type Lookalikes struct {
-	file  *File
-	lines map[domain.Likeness][]domain.Line
+	lines map[domain.Likeness][]lookalike
+}
+
+type lookalike struct {
+	line    domain.Line
+	overlap domain.Overlap
 }
 
 // Of returns an earlier line that one of the file's may repeat, or nil.
@@ -31,8 +35,10 @@ func (earlier Lookalikes) Of(line domain.Line) *domain.Line {
 	}
 	for _, likeness := range line.Likenesses() {
 		like := earlier.lines[likeness]
-		if i := slices.IndexFunc(like, func(l domain.Line) bool { return line.MayRepeat(l, earlier.file.overlap(l)) }); i >= 0 {
-			return &like[i]
+		for i := range like {
+			if line.MayRepeat(like[i].line, like[i].overlap) {
+				return &like[i].line
+			}
 		}
 	}
 	return nil
@@ -40,7 +46,7 @@ func (earlier Lookalikes) Of(line domain.Line) *domain.Line {
 
 // Lookalikes goes through all the earlier lines that have the figures of one of the file's, and keeps those within its reach.
 func (f *File) Lookalikes(search Search) (Lookalikes, error) {
-	s := sieve{Lookalikes: Lookalikes{f, map[domain.Likeness][]domain.Line{}}, ids: map[string]bool{}}
+	s := sieve{Lookalikes: Lookalikes{map[domain.Likeness][]lookalike{}}, file: f, ids: map[string]bool{}}
 	for like := range slices.Chunk(f.likenesses, searchPage) {
 		if err := search(like, s.add); err != nil || s.err != nil {
 			return Lookalikes{}, cmp.Or(err, s.err)
@@ -52,7 +58,8 @@ func (f *File) Lookalikes(search Search) (Lookalikes, error) {
 // sieve keeps the earlier lines that a file may repeat.
 type sieve struct {
 	Lookalikes
-	ids map[string]bool
+	file *File
+	ids  map[string]bool
 	// names has what the file's lines of each likeness give for each name, even if that is nothing.
 	// Most files lack no earlier line that is like their own, and are not read for it.
 	names set[uint64]
@@ -65,14 +72,15 @@ func (s *sieve) add(earlier domain.Line) {
 	} else if len(s.names) == 0 {
 		s.names, s.err = namesIn(s.file)
 	}
-	if s.err != nil || !s.nearest(earlier).MayRepeat(earlier, s.file.overlap(earlier)) {
+	overlap := s.file.overlap(earlier)
+	if s.err != nil || !s.nearest(earlier).MayRepeat(earlier, overlap) {
 		return
 	}
 	likeness := earlier.Likeness()
-	s.lines[likeness], s.ids[earlier.ID] = append(s.lines[likeness], earlier), true
+	s.lines[likeness], s.ids[earlier.ID] = append(s.lines[likeness], lookalike{earlier, overlap}), true
 	if len(s.ids) > maxLookalikes {
 		s.err = domain.Invalid("body", "may repeat more than %d lines of earlier files under another time, batch or ID; "+
-			"download it with the same time zone and columns as those, and so that it has their lines too", maxLookalikes)
+			"give every line its reference, or download it with the same time zone and columns as those, and with their lines too", maxLookalikes)
 	}
 }
 
