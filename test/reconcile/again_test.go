@@ -74,7 +74,7 @@ func strayMovedFar(t *testing.T, s *shop) {
 	s.load("external", sale("", "2027-01-05", "po_1"))
 	s.sell()
 	s.load("external", sale("named", "2027-01-12", "po_2"))
-	require.Equal(t, 1, s.summary("external", sale("", "2027-01-05", "po_1")).Explained)
+	require.Equal(t, 1, s.explain(sale("", "2027-01-05", "po_1")))
 	assert.EqualValues(t, 59, s.Balance("fees:external"))
 	require.Equal(t, []domain.DiscrepancyKind{domain.SettledTwice}, s.open())
 	s.Must(resolve("a second sale", s.Discrepancies("status=open")[0]))
@@ -145,7 +145,7 @@ func movedStray(t *testing.T, s *shop) {
 	s.sell()
 	s.load("external", sale("", "po_2"))
 	assert.EqualValues(t, 59, s.Balance("fees:external"))
-	require.Equal(t, 1, s.summary("external", sale("", "")).Explained)
+	require.Equal(t, 1, s.explain(sale("", "")))
 	assert.Equal(t, []domain.DiscrepancyKind{domain.SettledTwice, domain.SettledTwice, domain.SettledTwice}, s.open())
 	assert.EqualValues(t, 941, s.Balance("processor:external"))
 }
@@ -198,8 +198,8 @@ func recordedLate(t *testing.T, s *shop) {
 	require.Equal(t, counts{0, 0, 0, 4}, s.load("external", lateLines))
 	s.recordLate()
 	require.Zero(t, s.summary("external&dry_run=true", lateLines).Explained)
-	require.Equal(t, 4, s.summary("external", lateLines).Explained)
-	require.Zero(t, s.summary("external", lateLines).Explained)
+	require.Equal(t, 4, s.explain(lateLines))
+	require.Zero(t, s.explain(lateLines))
 	s.Must(rig.Post("d", rig.PaymentPath(s.Disputes("")[0].Payment)+"/disputes",
 		`{"reference": "dp_1", "status": "lost", "movements": [{"id": "ours", "amount": -200, "fee": 1500}]}`))
 	s.requireLateLinesMatched()
@@ -210,8 +210,8 @@ func disputedLate(t *testing.T, s *shop) {
 	s.recordLate()
 	s.Must(rig.Post("d", rig.PaymentPath(s.sell().Payment.ID)+"/disputes",
 		`{"reference": "dp_1", "status": "open", "movements": [{"id": "ours", "amount": -200, "fee": 1500}]}`))
-	require.Equal(t, 4, s.summary("external", lateLines).Explained)
-	require.Zero(t, s.summary("external", lateLines).Explained)
+	require.Equal(t, 4, s.explain(lateLines))
+	require.Zero(t, s.explain(lateLines))
 	s.requireLateLinesMatched()
 }
 
@@ -227,9 +227,9 @@ func refundedLate(t *testing.T, s *shop) {
 	file, _, _ := strings.Cut(lateLines, "3,dispute")
 	require.Equal(t, counts{1, 0, 0, 1}, s.load("external", file))
 	s.Must(rig.Refund("another", payment, 50))
-	require.Zero(t, s.summary("external", file).Explained)
+	require.Zero(t, s.explain(file))
 	refund := s.Must(rig.Refund("refund", payment, 100)).Operation.ID
-	require.Equal(t, 1, s.summary("external", file).Explained)
+	require.Equal(t, 1, s.explain(file))
 	assert.Len(t, s.lines("settles="+refund.String()), 1)
 	assert.Empty(t, s.open())
 }

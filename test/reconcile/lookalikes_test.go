@@ -18,7 +18,7 @@ func strayNamedLater(t *testing.T, s *shop) {
 	s.sell()
 	assert.Equal(t, counts{0, 0, 0, 1}, s.load("external", sale("named")))
 	assert.EqualValues(t, 59, s.Balance("fees:external"))
-	require.Equal(t, 1, s.summary("external", sale("")).Explained)
+	require.Equal(t, 1, s.explain(sale("")))
 	assert.Equal(t, []domain.DiscrepancyKind{domain.SettledTwice}, s.open())
 	assert.EqualValues(t, 941, s.Balance("processor:external"))
 }

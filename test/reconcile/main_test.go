@@ -102,10 +102,28 @@ func (s *shop) load(query, file string) counts {
 	return counts{summary.Matched, summary.Booked, summary.AlreadyImported, summary.Discrepancies}
 }
 
-// summary imports a file, and requires the four headings to add up to the file, as counted here.
-func (s *shop) summary(query, file string) (summary settlement.Summary) {
+// explain imports a file again, and returns how many of its lines are then no longer missing in the ledger.
+// The summary must say the same, unless a try that was cut short has done part of the work.
+func (s *shop) explain(file string) int {
 	s.t.Helper()
-	answer := s.finish(upload(query, file))
+	missing := func() int { return len(s.Discrepancies("status=open&kind=missing_in_ledger")) }
+	before := missing()
+	if answer := s.Once(upload("external", file)); answer.Retryable() {
+		s.load("external", file)
+	} else {
+		require.Equal(s.t, before-missing(), s.summaryIn(answer, file).Explained)
+	}
+	return before - missing()
+}
+
+func (s *shop) summary(query, file string) settlement.Summary {
+	s.t.Helper()
+	return s.summaryIn(s.finish(upload(query, file)), file)
+}
+
+// summaryIn requires the four headings to add up to the file, as counted here.
+func (s *shop) summaryIn(answer rig.Answer, file string) (summary settlement.Summary) {
+	s.t.Helper()
 	require.Equal(s.t, http.StatusOK, answer.Status, answer.Body)
 	require.NoError(s.t, json.Unmarshal([]byte(answer.Body), &summary))
 

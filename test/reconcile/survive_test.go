@@ -93,7 +93,7 @@ func TestReconciledBooksPassAnAuditAndMove(t *testing.T) {
 	}
 	require.Equal(t, counts{0, 0, 4, 0}, moved.load("external", file))
 	moved.Must(rig.Create("last", domain.CreatePayment{Amount: 1000, ProcessorReference: "ch_3"}))
-	require.Equal(t, 1, moved.summary("external", file).Explained)
+	require.Equal(t, 1, moved.explain(file))
 	assert.Empty(t, moved.open())
 	moved.CheckBooks()
 }
