@@ -65,7 +65,7 @@ func TestProcessorsMoveTheirMetrics(t *testing.T) {
 		require.NoError(t, err)
 	}, `webhook_replays_total{direction="in"}`)
 
-	rig.Await(t, "every sale to end", func() bool { return shop.Balance("main") == 3000 })
+	rig.Await(t, "every sale to end", func() bool { return len(shop.Operations("type=sale&status=succeeded")) == 3 })
 	var unknown domain.OperationID
 	m.rises(t, func() { unknown = shop.Send(sale("unknowable", "unknowable")).Operation.ID },
 		`stuck_operations{status="unknown"}`, `oldest_open_operation_seconds{status="unknown"}`, "operations_needing_operator")
