@@ -10,6 +10,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"daybook/eventstore/routine"
 )
 
 // ErrTurnLost means that work was stopped because its lock went with its connection.
@@ -59,10 +61,8 @@ func (t Turn) begin(ctx context.Context, pool *pgxpool.Pool) error {
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return err
 	}
-	select {
-	case <-ctx.Done():
+	if !routine.Rest(ctx, left) {
 		return ctx.Err()
-	case <-time.After(left):
 	}
 	_, err = pool.Exec(ctx, `
 		INSERT INTO daybook.leases VALUES ($1, $2, 'infinity') ON CONFLICT (name) DO UPDATE SET expires = excluded.expires`,
